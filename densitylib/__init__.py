@@ -1,0 +1,2 @@
+"""Density estimation."""
+from densitylib.core.errors import DataError

@@ -1,0 +1,1 @@
+"""What a fitted density can tell: diagnostics, intervals, unusual rows, groups, experiments."""

@@ -1,0 +1,1 @@
+"""Observations, densities, estimators, the score, splits and tuning."""

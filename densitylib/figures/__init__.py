@@ -1,0 +1,1 @@
+"""Plotly figures: values in, a figure out. Nothing here fits a model."""

@@ -1,0 +1,1 @@
+"""The study, its links and their store, and exports."""

@@ -1,0 +1,1 @@
+"""The pieces that pages are laid out from. Only this package imports Streamlit."""
