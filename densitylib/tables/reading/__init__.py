@@ -1,0 +1,17 @@
+"""Files to frames: read a table as people save it, and account for all that is left out."""
+
+from densitylib.tables.reading.limits import Limits, limits
+from densitylib.tables.reading.options import ONE_COLUMN, AmbiguousFile, ReadOptions
+from densitylib.tables.reading.reader import read, read_table
+from densitylib.tables.reading.report import Reading
+
+__all__ = [
+    "ONE_COLUMN",
+    "AmbiguousFile",
+    "Limits",
+    "ReadOptions",
+    "Reading",
+    "limits",
+    "read",
+    "read_table",
+]

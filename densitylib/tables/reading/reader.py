@@ -1,0 +1,47 @@
+"""The way in: tell the format from the content, and hand over to its reader."""
+
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from densitylib.core.errors import DataError
+from densitylib.tables.reading.delimited import read_delimited
+from densitylib.tables.reading.options import ReadOptions
+from densitylib.tables.reading.parquet import is_parquet, read_parquet
+from densitylib.tables.reading.report import Reading
+from densitylib.tables.reading.separators import list_as_column
+from densitylib.tables.reading.source import Source, decode, load
+from densitylib.tables.reading.workbook import XLS, XLSX, read_workbook
+
+_DETECT_ALL = ReadOptions()
+
+
+def read(source: Source, options: ReadOptions = _DETECT_ALL) -> Reading:
+    """Read a table from a path, bytes or a binary file, with an account of how it was read.
+
+    Raises `AmbiguousFile` where only an option can settle the meaning, and `DataError` for a file
+    that is no table or is past the limits.
+    """
+    data = load(source)
+    if is_parquet(data):
+        return read_parquet(data, options)
+    if data.startswith((XLSX, XLS)):
+        return read_workbook(data, options)
+    data, encoding = decode(data, options.encoding)
+    if options.separator is None:
+        data = list_as_column(data)
+    return read_delimited(data, options.model_copy(update={"encoding": encoding, "sheet": None}))
+
+
+def read_table(source: Source, **options: Any) -> pd.DataFrame:
+    """Read a CSV, Excel or Parquet file, with numbers as numbers.
+
+    The options are `separator`, `decimal`, `header_row`, `encoding`, `sheet` and `missing`.
+    """
+    try:
+        checked = ReadOptions(**options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise DataError(f"Option {fault['loc'][0]}: {fault['msg']}.") from error
+    return read(source, checked).frame
