@@ -11,7 +11,7 @@ from densitylib.tables.reading.options import Mark
 from densitylib.tables.reading.spelling import MISSING, number_pattern
 
 _COMPACT_DATE = "^(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])([0-9]{4}|[0-9]{6})?$"
-_EXACT_LIMIT = 2**53
+EXACT_LIMIT = 2**53
 _ABSENT_TEXT = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
@@ -48,7 +48,7 @@ def to_numbers(
     if sides.any():
         low, high = np.where(sides < 0, -np.inf, values), np.where(sides > 0, np.inf, values)
         return pd.arrays.IntervalArray.from_arrays(low, high, closed="both")
-    fit_integers = _are_whole(values) and np.abs(values).max() < _EXACT_LIMIT
+    fit_integers = _are_whole(values) and np.abs(values).max() < EXACT_LIMIT
     if fit_integers and not pc.any(pc.match_substring(cells, mark)).as_py():
         return values.astype(np.int64)
     return values
@@ -77,6 +77,6 @@ def _are_codes(cells: pa.ChunkedArray, values: np.ndarray) -> bool:
         or matches(some, r"^(0[0-9]+|\+[0-9 ]{10,})$").mean() > 0.1
     ):
         return True
-    if np.abs(values).max() >= _EXACT_LIMIT and matches(cells, "^[0-9]{16,}$").any():
+    if np.abs(values).max() >= EXACT_LIMIT and matches(cells, "^[0-9]{16,}$").any():
         return True
     return len(pc.unique(pc.binary_length(some))) == 1 and bool(matches(cells, "^0[0-9]+$").any())

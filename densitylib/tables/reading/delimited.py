@@ -22,7 +22,7 @@ from densitylib.tables.reading.totals import closing_totals
 def read_delimited(data: bytes, options: ReadOptions) -> Reading:
     """Read UTF-8 text in which a newline ends every line."""
     sample = first_lines(data, options.header_row or 0)
-    separator = options.separator or find_separator(sample)
+    separator = options.separator or find_separator(sample, options.header_row)
     rows = split_rows(sample, separator)
     layout = find_layout(rows, separator, options.header_row)
     limits().check_shape(0, len(layout.names))

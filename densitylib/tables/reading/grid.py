@@ -39,6 +39,8 @@ class Grid:
 def split_grid(data: bytes, separator: str, layout: Layout, left_out: LeftOut) -> Grid:
     offset = sum(map(len, islice(io.BytesIO(data), layout.first_line - 1)))
     body = _without_padding(data[offset:], separator)
+    if not body:
+        raise DataError("The file has no rows of data.")
     width, line_count = len(layout.names), body.count(b"\n")
     limits().check_shape(line_count, width)
     table, ragged = _parse(body, separator, width)

@@ -10,7 +10,8 @@ from densitylib.tables.reading.separators import Rows, usual_width
 from densitylib.tables.reading.spelling import is_number, is_word
 
 _COMMENT = re.compile(r"#+\s|#.*:|```|sep=")
-_MAX_DETAIL_ROWS = 10
+_MAX_DETAIL_ROWS = 30
+_MAX_UNIT_LENGTH = 4
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,12 @@ def find_layout(rows: Rows, separator: str, header_row: int | None) -> Layout:
                 "header_row",
                 {line: f"Line {line} is the header", 0: "There is no header"},
             )
-    return Layout(0, start, [""] * width)
+    # Rows whose numbers are all missing are data too.
+    full = (n for n, row in table.items() if len(row) == width and _filled(row) > 1)
+    first = next((n for n in full if not _tally(table[n], numeric)[1]), start)
+    return Layout(
+        0, first if first < start and not any(map(is_number, table[first])) else start, [""] * width
+    )
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -82,73 +88,66 @@ def _filled(row: list[str]) -> int:
 def _first_data_line(table: Rows, numeric: list[int]) -> int:
     """The first row of numbers that is not a detail such as "Samples,59" above the header."""
     data: list[int] = []
-    for position, (line, row) in enumerate(table.items()):
+    for line, row in table.items():
+        if len(data) > _MAX_DETAIL_ROWS:
+            break
         numbers, words = _tally(row, numeric)
         if numbers and numbers >= words:
             data.append(line)
-        elif data and words > len(numeric) / 2 and position + 1 < len(table):
-            narrower = all(_filled(table[above]) < _filled(row) / 2 + 1 for above in data)
-            labelled = all(
-                is_word(table[above][0]) and _filled(table[above]) <= 2 for above in data
-            )
-            set_apart = line - 1 not in table and len(data) < min(_MAX_DETAIL_ROWS, len(table) / 2)
-            if (narrower and _filled(row) > 2) or (labelled and set_apart and _filled(row) > 1):
-                data.clear()
-        if len(data) > 5 * _MAX_DETAIL_ROWS:
-            break
-    return data[0] if data else next(iter(table))
+        elif (
+            data
+            and words > len(numeric) / 2
+            and _are_details([table[n] for n in data], line, table)
+        ):
+            data.clear()
+    return next(iter(data or table))
+
+
+def _are_details(rows: list[list[str]], header_line: int, table: Rows) -> bool:
+    """Whether `rows` are pairs of a label and a value, above a header with more data below."""
+    names = _filled(table[header_line])
+    if names < 2 or header_line == max(table):
+        return False
+    set_apart = header_line - 1 not in table and len(rows) < sum(n > header_line for n in table)
+    return all(
+        _filled(row) <= 2 and (names > 2 or row[0].endswith(":") or (set_apart and is_word(row[0])))
+        for row in rows
+    )
 
 
 def _header_line(rows: Rows, start: int, body: list[list[str]], numeric: list[int]) -> int:
-    width = len(body[0])
-    if not numeric:
-        widest = max(map(_filled, body))
-        return next(
-            line
-            for line, row in rows.items()
-            if line >= start and _filled(row) >= widest / 2 and len(row) >= width
-        )
-    used = sum(map(any, zip(*body[len(body) // 2 :], strict=True)))
-    above = [
-        line
-        for line, row in rows.items()
-        if line < start
-        and _tally(row, numeric)[1]
-        and (_filled(row) >= min(2, used) or (used == 2 and not row[0]))
+    width, used = len(body[0]), sum(map(any, zip(*body[len(body) // 2 :], strict=True)))
+    # A lone word above several columns is a title, unless the other column is an unnamed index.
+    named = [
+        n for n, row in rows.items() if _filled(row) >= min(2, used) or (used == 2 and not row[0])
     ]
+    if not numeric:
+        return next((n for n in named if n >= start and len(rows[n]) >= width), start)
+    above = [n for n in named if n < start and _tally(rows[n], numeric)[1]]
     if _is_numbered_header(rows[start], body, numeric, alone=not above):
         return start
 
-    def merit(line: int) -> tuple[bool, int, bool, int, int]:
+    def merit(line: int) -> tuple[int, ...]:
         row = rows[line]
-        is_detail = bool(_COMMENT.match(row[0])) or row[0].endswith(":")
-        gaps = (
-            sum(between not in rows for between in range(line, start))
-            if used == 1 or len(above) > 1
-            else 0
-        )
-        # Among equals, units follow the names, while comments and titles precede them.
-        is_title = is_detail or (used == 1 and len(rows[above[-1]][0]) > 4)
         names = set(_uncommented(row)) - {""}
-        fits = len(_uncommented(row)) <= width or len(names) <= width + 1 < len(row) + 1
-        return (
-            fits and not row[0].endswith(":"),
-            len(names),
-            not is_detail,
-            -gaps,
-            line if is_title else -line,
-        )
+        is_comment = bool(_COMMENT.match(row[0]))
+        gaps = sum(between not in rows for between in range(line, start))
+        # Among equals, the names precede their units, but follow comments and a column's title.
+        is_title = is_comment or (used == 1 and len(rows[above[-1]][0]) > _MAX_UNIT_LENGTH)
+        fits = len(names) <= width and not row[0].endswith(":")
+        return fits, len(names), not is_comment, -gaps, line if is_title else -line
 
-    return max(above, key=merit, default=0)
+    return max(above[-_MAX_DETAIL_ROWS:], key=merit, default=0)
 
 
 def _is_numbered_header(
     row: list[str], body: list[list[str]], numeric: list[int], alone: bool
 ) -> bool:
-    """Whether a row of numbers names the columns, as in "country,2020,2021" or "0,1,2"."""
-    if alone and _tally(row, numeric)[1]:
+    """Whether a row with numbers names the columns, as in "country,2020,2021" or "0,1,2"."""
+    if alone and (_tally(row, numeric)[1] or row == ["", "0"]):  # the last is a pandas Series
         return True
-    return _counts_up(row) and not any(map(_counts_up, body[-3:])) and (alone or is_word(row[0]))
+    others = [other for other in body[-3:] if other is not row]
+    return _counts_up(row) and not any(map(_counts_up, others)) and (alone or is_word(row[0]))
 
 
 def _counts_up(row: list[str]) -> bool:

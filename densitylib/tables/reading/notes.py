@@ -1,5 +1,7 @@
 """Rows among the data that are not data: units, comments, footnotes and further tables."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -8,6 +10,8 @@ from densitylib.tables.reading.grid import Grid
 from densitylib.tables.reading.marks import matches
 from densitylib.tables.reading.numbers import Numbers
 from densitylib.tables.reading.report import LeftOut
+
+_LABEL = r"^\pL[\pL ]*:( |$)"
 
 
 def data_rows(
@@ -25,6 +29,7 @@ def data_rows(
     is_comment = pc.starts_with(grid.columns[0], "# ").to_numpy()
     if is_comment.mean() < 0.5:
         leave_out(is_comment, "comment")
+    leave_out(_closing_details(grid, filled), "note")
     if not numeric:
         return kept
     has_number = kept & (_count([~np.isnan(column.values) for column in numeric.values()]) > 0)
@@ -38,18 +43,33 @@ def data_rows(
     first_only = ~has_number & (filled == 1) & is_filled(grid.columns[0])
     leave_out(wordy & _equals(grid, header), "repeated header")
     leave_out(wordy & before, "units or a note below the header")
+    if before[0] and all(re.fullmatch("(:?-{2,}:?)?", cell) for cell in grid.cells(0)):
+        leave_out(np.arange(len(kept)) == 0, "rule below the header")
     if len(grid.columns) > 1:
         follows_gap = np.concatenate([[False], (filled == 0) | first_only])[:-1]
         is_header = kept & wordy & ~after & follows_gap & (filled > 1) & (words == len(numeric))
         if len(numeric) > 1:
             leave_out(np.logical_or.accumulate(is_header), "part of another table")
-        leave_out(first_only & (after | wordy | grid.is_short), "note")
-        leave_out(after & (grid.is_short | np.logical_or.accumulate(after & (filled == 0))), "note")
+        is_sentence = matches(grid.columns[0], r"^#|:|^\S+ \S+ \S+ \S")
+        leave_out(first_only & (wordy | grid.is_short | (after & is_sentence)), "note")
+        is_set_apart = np.logical_or.accumulate(after & (filled == 0))
+        leave_out(after & (grid.is_short | is_set_apart), "note")
     else:
         leave_out(wordy & after, "note")
     if is_comment.mean() < 0.5:
         leave_out(wordy & matches(grid.columns[0], "^#"), "comment")
     return kept
+
+
+def _closing_details(grid: Grid, filled: np.ndarray) -> np.ndarray:
+    """Lines such as "Source: census, 2020" after the last empty row. Their numbers are no data."""
+    details = np.zeros(len(filled), bool)
+    end = len(np.trim_zeros(filled, "b"))
+    gaps = np.flatnonzero(filled[:end] == 0)
+    if len(gaps) and gaps[-1] >= end / 2:
+        first_cells = grid.columns[0][gaps[-1] + 1 : end]
+        details[gaps[-1] :] = matches(first_cells, _LABEL).all()
+    return details
 
 
 def _count(masks: list[np.ndarray]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The way in: tell the format from the content, and hand over to its reader."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ from densitylib.core.errors import DataError
 from densitylib.tables.reading.delimited import read_delimited
 from densitylib.tables.reading.options import ReadOptions
 from densitylib.tables.reading.parquet import is_parquet, read_parquet
+from densitylib.tables.reading.regular import read_regular
 from densitylib.tables.reading.report import Reading
 from densitylib.tables.reading.separators import list_as_column
 from densitylib.tables.reading.source import Source, decode, load
@@ -23,11 +26,17 @@ def read(source: Source, options: ReadOptions = _DETECT_ALL) -> Reading:
     Raises `AmbiguousFile` where only an option can settle the meaning, and `DataError` for a file
     that is no table or is past the limits.
     """
+    # A file on disk goes to the fast path uncopied: the copy would add a quarter to its time.
+    on_disk = Path(source) if isinstance(source, str | os.PathLike) else None
+    if on_disk and on_disk.is_file() and (reading := read_regular(on_disk, options)):
+        return reading
     data = load(source)
     if is_parquet(data):
         return read_parquet(data, options)
     if data.startswith((XLSX, XLS)):
         return read_workbook(data, options)
+    if not on_disk and (reading := read_regular(data, options)):
+        return reading
     data, encoding = decode(data, options.encoding)
     if options.separator is None:
         data = list_as_column(data)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from densitylib.core.errors import DataError
@@ -16,13 +16,15 @@ Rows = dict[int, list[str]]  # the line on which a row starts -> its cells
 
 _SAMPLE_BYTES = 2**16
 _SAMPLE_LINES = 30
+_BAD_CUT = re.compile(r"[;\t|]-?[0-9.]+\0[0-9]")
+_MAX_COMMENTS = 20_000
 _MAX_LINE_BYTES = 2**20
 
 
 class _Fit(NamedTuple):
     """How well a separator splits a sample: what the rows of the usual width hold."""
 
-    digits: int
+    digits: int  # in cells that are numbers
     rows: int
     width: int
 
@@ -30,7 +32,9 @@ class _Fit(NamedTuple):
 def first_lines(data: bytes, beyond_line: int = 0) -> str:
     """Enough whole lines to show the layout."""
     stream = io.BytesIO(data)
-    lines = list(islice(stream, beyond_line + _SAMPLE_LINES)) + stream.readlines(_SAMPLE_BYTES)
+    lines = list(takewhile(lambda line: line.startswith(b"#"), islice(stream, _MAX_COMMENTS)))
+    stream.seek(sum(map(len, lines)))
+    lines += [*islice(stream, beyond_line + _SAMPLE_LINES), *stream.readlines(_SAMPLE_BYTES)]
     if longest := next((line for line in lines if len(line) > _MAX_LINE_BYTES), None):
         limits().check_shape(1, max(map(longest.count, b",;\t|")))
         raise DataError("The file is not a table: one of its lines is over a megabyte long.")
@@ -63,10 +67,10 @@ def usual_width(rows: list[list[str]]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=1)
 
 
-def find_separator(sample: str) -> str:
+def find_separator(sample: str, header_row: int | None) -> str:
     if declared := re.match(r'"?sep=([\t !#-~])"?[,;\t]*\n', sample, re.IGNORECASE):
         return declared[1]
-    lines = [line for line in sample.split("\n") if line.strip()]
+    lines = [line for line in sample.split("\n")[(header_row or 1) - 1 :] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     lines = lines[:100] + lines[100:][-100:]
     fits = {separator: _fit(lines, separator) for separator in "\t;|, "}
@@ -74,10 +78,12 @@ def find_separator(sample: str) -> str:
     fits = {separator: fit for separator, fit in fits.items() if fit.width > 1}
     best = max(fits, key=lambda separator: fits[separator][:2], default=ONE_COLUMN)
     rival = fits.get(best, _Fit(0, 0, 1))
-    # Spaces also occur inside cells, so they have to do better on both counts.
-    if spaces.width > 1 and spaces.digits > rival.digits and spaces.rows >= rival.rows:
+    # Spaces also occur inside cells, so they have to do clearly better.
+    if spaces.width > 1 and spaces.digits > 1.5 * rival.digits and spaces.rows >= rival.rows:
         best = " "
-    return _unless_inside_numbers(lines, best) if best in (",", " ") else best
+    if best in (",", " ") and not (header_row and best in lines[0]):
+        return _unless_inside_numbers(lines, best)
+    return best
 
 
 def list_as_column(data: bytes) -> bytes:
@@ -99,7 +105,9 @@ def _fit(lines: list[str], separator: str) -> _Fit:
     rows = list(split_rows(text, separator).values())
     width = usual_width(rows)
     rows = [row for row in rows if len(row) == width]
-    numbers = "".join(cell for row in rows for cell in row if is_number(cell))
+    # A cut through the 1,5 of "a;1,5" also leaves a number, but proves nothing.
+    whole = [row for row in rows if not _BAD_CUT.search("\0".join(row))]
+    numbers = "".join(cell for row in whole for cell in row if is_number(cell))
     return _Fit(sum(map(str.isdigit, numbers)), len(rows), width)
 
 

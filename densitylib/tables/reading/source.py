@@ -65,7 +65,11 @@ def _detect_encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # With more candidates it garbles £ and €; with the default threshold it rejects prices.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
+    # Its ranking favours letters, and would take the UTF-8 of "−" or "≤" for three Western ones.
+    match = max(
+        matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage > 0, default=None
+    )
     if match is None:
         raise DataError("The file is not a table, or it needs the option encoding.")
     return match.encoding

@@ -45,7 +45,7 @@ def number_pattern(mark: Mark) -> str:
     )
 
 
-_NUMBER = {mark: re.compile(number_pattern(mark)) for mark in (".", ",")}  # type: ignore[arg-type]
+_NUMBER = {mark: re.compile(number_pattern(mark)) for mark in (".", ",")}
 _MISSING = re.compile(MISSING)
 
 # What follows the digits of a date, a time, a rank, a multiple ("5k") or a code ("12B").

@@ -20,6 +20,7 @@ _AVERAGE = re.compile(
     re.IGNORECASE,
 )
 _MAX_ROWS = 3
+_SUM_TOLERANCE = 1e-3  # the parts may have been rounded after they were added
 
 
 def closing_totals(grid: Grid, numeric: dict[int, Numbers], kept: np.ndarray) -> np.ndarray:
@@ -37,6 +38,18 @@ def closing_totals(grid: Grid, numeric: dict[int, Numbers], kept: np.ndarray) ->
     return rows[:0]
 
 
+def may_end_in_totals(last_words: list[str], columns: list[np.ndarray]) -> bool:
+    """A quick test that is true whenever `closing_totals` would find a row."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        for values in columns:
+            total = values[:-1].sum(dtype=float)
+            if not np.isfinite(total):
+                total = values[:-1].sum(where=np.isfinite(values[:-1]))
+            if 0 < abs(values[-1]) < np.inf and _agree(values[-1], total, _SUM_TOLERANCE):
+                return True
+    return _is_labelled(last_words)
+
+
 def _is_labelled(cells: list[str]) -> bool:
     return any(_TOTAL.fullmatch(cell) or _AVERAGE.fullmatch(cell) for cell in cells)
 
@@ -49,7 +62,9 @@ def _summarises(grid: Grid, numeric: dict[int, Numbers], row: int, above: np.nda
         if np.isfinite(column.values[row]) and np.isfinite(values := column.values[above]).any()
     ]
     with np.errstate(over="ignore", invalid="ignore"):
-        sums = [(total, parts) for total, parts in pairs if _agree(total, parts.sum(), 1e-3)]
+        sums = [
+            (total, parts) for total, parts in pairs if _agree(total, parts.sum(), _SUM_TOLERANCE)
+        ]
         if _has_own_label(grid, cells, _AVERAGE, above):
             return any(_agree(mean, parts.mean(), 1e-2) for mean, parts in pairs)
     if _has_own_label(grid, cells, _TOTAL, above):
@@ -83,4 +98,4 @@ def _agree(stated: float, computed: float, tolerance: float) -> bool:
 
 def _is_decisive(total: float, parts: np.ndarray) -> bool:
     """A sum of many parts that dwarfs each of them."""
-    return np.count_nonzero(parts) >= 6 and abs(total) / 2 > np.abs(parts).max()
+    return bool(np.count_nonzero(parts) >= 6 and abs(total) / 2 > np.abs(parts).max())

@@ -1,0 +1,123 @@
+"""The fast path for a large file without surprises, parsed straight to numbers on all cores.
+
+The careful reader decides the layout and the types on the first lines. Whatever might make it
+decide otherwise on the whole file hands the file back to it.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from densitylib.core.errors import DataError
+from densitylib.tables.reading import columns
+from densitylib.tables.reading.delimited import read_delimited
+from densitylib.tables.reading.limits import limits
+from densitylib.tables.reading.marks import matches
+from densitylib.tables.reading.options import ReadOptions
+from densitylib.tables.reading.report import Reading
+from densitylib.tables.reading.separators import delimiter
+from densitylib.tables.reading.source import decode
+from densitylib.tables.reading.totals import may_end_in_totals
+
+MIN_BYTES = 2**20
+_HEAD_BYTES = 2**17
+_HEAD_LINES = 60
+_TYPES = {"float64": pa.float64(), "int64": pa.int64(), "str": pa.string()}
+
+
+def read_regular(source: bytes | Path, options: ReadOptions) -> Reading | None:
+    """What the careful reader would return, or None if only it can tell."""
+    if options.missing:
+        return None
+    try:
+        with _open(source) as file:
+            size, start = file.size(), file.read(_HEAD_BYTES)
+        if not MIN_BYTES <= size <= limits().bytes:
+            return None
+        text, encoding = decode(
+            b"".join(start.splitlines(True)[:-1][:_HEAD_LINES]), options.encoding
+        )
+        head = read_delimited(
+            text, options.model_copy(update={"encoding": encoding, "sheet": None})
+        )
+        # The size has to vouch for the number of rows, which is unknown until they are in memory.
+        if not _is_regular(head) or size > 2 * limits().rows * head.frame.shape[1]:
+            return None
+        table = _parse(source, head)
+    except (OSError, DataError, pa.ArrowInvalid):
+        return None
+    limits().check_shape(*table.shape)
+    frame = _to_frame(table, head.frame)
+    return None if frame is None else replace(head, frame=frame)
+
+
+def _open(source: bytes | Path) -> pa.NativeFile:
+    return pa.BufferReader(source) if isinstance(source, bytes) else pa.OSFile(os.fspath(source))
+
+
+def _is_regular(head: Reading) -> bool:
+    found = head.detected
+    return (
+        found.encoding == "utf_8"
+        and found.separator != " "
+        and found.decimal is not None
+        and bool((head.left_out["line"] < (found.header_row or 0)).all())
+        and all(str(dtype) in _TYPES for dtype in head.frame.dtypes)
+    )
+
+
+def _parse(source: bytes | Path, head: Reading) -> pa.Table:
+    types = {name: _TYPES[str(dtype)] for name, dtype in head.frame.dtypes.items()}
+    with _open(source) as file:
+        return arrow_csv.read_csv(
+            file,
+            arrow_csv.ReadOptions(column_names=list(types), skip_rows=head.detected.header_row),
+            arrow_csv.ParseOptions(delimiter=delimiter(head.detected.separator or ",")),
+            arrow_csv.ConvertOptions(
+                column_types=types, null_values=[""], decimal_point=head.detected.decimal
+            ),
+        )
+
+
+def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
+    numeric = list(head.select_dtypes("number"))
+    numbers = table.select(numeric).to_pandas()
+    values = {name: numbers[name].to_numpy() for name in numeric}
+    texts = {name: pc.utf8_trim_whitespace(table[name]) for name in head if name not in values}
+    # With a number in every row, none is a note or empty.
+    if not any(table[name].null_count == 0 for name in numeric):
+        return None
+    if not all(_are_plain(values[name], table[name].null_count, head[name]) for name in numeric):
+        return None
+    if any(map(_needs_care, texts.values())):
+        return None
+    if may_end_in_totals([cells[-1].as_py() for cells in texts.values()], list(values.values())):
+        return None
+    series = {name: columns.to_text(cells, ()) for name, cells in texts.items()}
+    return pd.DataFrame(
+        {name: series[name] if name in series else numbers[name] for name in head}, copy=False
+    )
+
+
+def _are_plain(values: np.ndarray, blanks: int, head: pd.Series) -> bool:
+    """No "nan" to report, and among whole numbers no late decimals and no sign of codes."""
+    if np.count_nonzero(np.isnan(values)) > blanks:
+        return False
+    if not (head.dropna() % 1 == 0).all():
+        return True
+    if values.dtype.kind == "f" and (values > np.floor(values)).any():
+        return False
+    digits = len(f"{head.max():.0f}")
+    may_be_padded = 0 <= np.nanmin(values) < 10 ** (digits - 1) <= head.min() and digits > 1
+    return not may_be_padded and np.nanmax(np.abs(values)) < columns.EXACT_LIMIT
+
+
+def _needs_care(cells: pa.ChunkedArray) -> bool:
+    """Numbers that start late, comments, or signs of a stray quote."""
+    return columns.may_be_numeric(cells) or bool(matches(cells, r'[\n\r\x00]|^# |^"').any())
