@@ -142,3 +142,7 @@ def test_a_malformed_limit_is_named(monkeypatch):
     monkeypatch.setenv("DENSITYLIB_MAX_ROWS", "many")
     with pytest.raises(DataError, match="DENSITYLIB_MAX_ROWS"):
         limits()
+
+
+def test_symbols_in_utf_8_are_not_taken_for_western_letters():
+    assert read_table("x\n−1\n−2\n".encode())["x"].tolist() == [-1, -2]

@@ -31,6 +31,7 @@ def columns(text, **options):
         "# one, two\n# three\nname,size\n" + ROWS,
         "# a long preamble, line after line\n" * 3000 + "name,size\n" + ROWS,
         "name,size\n,mm\n" + ROWS,
+        "name,size\n,-\n" + ROWS,
         "name,size\na,1.5\n# checked, 3\nb,2.5\nname,size\nc,7\n",
         "name,size\n" + ROWS + "\nMeasured in May,\n",
         "name,size\n" + ROWS + "\nSource: a census, 2020\n",
@@ -134,3 +135,12 @@ def test_every_answer_to_a_question_reads_the_file(text, option):
         read(text.encode(), ReadOptions(**{option: choice})).frame for choice in asked.value.choices
     )
     assert not first.equals(second)
+
+
+def test_a_first_row_with_a_stray_word_is_no_row_of_units():
+    assert columns("name,score\nKim,absent\nBo,3\nCy,5\n")["name"] == ["Kim", "Bo", "Cy"]
+
+
+def test_prose_yields_no_numbers():
+    frame = read_table(b"Hello there\nThis letter has 3 lines in all\nBye\n")
+    assert frame.select_dtypes("number").empty

@@ -8,14 +8,15 @@ import pyarrow.compute as pc
 from densitylib.core.errors import DataError
 from densitylib.tables.reading import columns
 from densitylib.tables.reading.grid import Grid, split_grid
-from densitylib.tables.reading.header import find_layout, unique_names
+from densitylib.tables.reading.header import Layout, find_layout
 from densitylib.tables.reading.limits import limits
 from densitylib.tables.reading.marks import choose_marks, weigh
+from densitylib.tables.reading.names import unique_names
 from densitylib.tables.reading.notes import data_rows
 from densitylib.tables.reading.numbers import Numbers, code_values, parse_numbers
 from densitylib.tables.reading.options import Mark, ReadOptions
 from densitylib.tables.reading.report import LeftOut, Reading
-from densitylib.tables.reading.separators import find_separator, first_lines, split_rows
+from densitylib.tables.reading.separators import Rows, find_separator, first_lines, split_rows
 from densitylib.tables.reading.totals import closing_totals
 
 
@@ -27,13 +28,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Reading:
     layout = find_layout(rows, separator, options.header_row)
     limits().check_shape(0, len(layout.names))
     left_out = LeftOut()
-    above = [
-        n
-        for n, row in rows.items()
-        if n < layout.first_line and n != layout.header_line and any(row)
-    ]
-    lines = sample.split("\n")
-    left_out.add(above, (lines[n - 1] for n in above), "above the table")
+    _report_preamble(sample, rows, layout, left_out)
 
     grid = split_grid(data, separator, layout, left_out)
     names = unique_names(layout.names)
@@ -105,6 +100,12 @@ def _select_rows(
         grid.lines[short], grid.texts(short), "too few cells: the last are read as missing"
     )
     return kept
+
+
+def _report_preamble(sample: str, rows: Rows, layout: Layout, left_out: LeftOut) -> None:
+    above = [n for n in rows if n < (layout.header_line or layout.first_line) and any(rows[n])]
+    lines = sample.split("\n")
+    left_out.add(above, (lines[n - 1] for n in above), "above the table")
 
 
 def _report_cells(

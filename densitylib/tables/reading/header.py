@@ -1,10 +1,10 @@
-"""Where the table starts, and what its columns are called."""
+"""Which line is the header, and where the data starts."""
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from densitylib.core.errors import DataError
+from densitylib.tables.reading.names import aligned, counts_up, uncommented
 from densitylib.tables.reading.options import AmbiguousFile
 from densitylib.tables.reading.separators import Rows, usual_width
 from densitylib.tables.reading.spelling import is_number, is_word
@@ -35,7 +35,7 @@ def find_layout(rows: Rows, separator: str, header_row: int | None) -> Layout:
     start = _first_data_line(table, numeric)
     line = _header_line(filled, start, body, numeric) if header_row is None else header_row
     if line:
-        names = _aligned(filled[line], body, separator)
+        names = aligned(filled[line], body, separator)
         overflows = any(any(row[len(names) :]) for row in body)
         if header_row or not (overflows or (separator == " " and len(names) > width)):
             after = next((later for later in rows if later > line), line + 1)
@@ -48,26 +48,12 @@ def find_layout(rows: Rows, separator: str, header_row: int | None) -> Layout:
                 {line: f"Line {line} is the header", 0: "There is no header"},
             )
     # Rows whose numbers are all missing are data too.
-    full = (n for n, row in table.items() if len(row) == width and _filled(row) > 1)
-    first = next((n for n in full if not _tally(table[n], numeric)[1]), start)
-    return Layout(
-        0, first if first < start and not any(map(is_number, table[first])) else start, [""] * width
-    )
+    gaps = (n for n, row in table.items() if _is_row_of_gaps(row, width, numeric))
+    return Layout(0, min(start, next(gaps, start)), [""] * width)
 
 
-def unique_names(names: list[str]) -> list[str]:
-    """Name the unnamed columns by position, and number the repeats."""
-    written = [" ".join(name.split()) for name in names]
-    reserved = set(written)
-    unique: dict[str, None] = {}
-    for position, name in enumerate(written, 1):
-        stem = candidate = name or f"column {position}"
-        repeat = 1
-        while candidate in unique or (candidate != name and candidate in reserved):
-            repeat += 1
-            candidate = f"{stem} ({repeat})"
-        unique[candidate] = None
-    return list(unique)
+def _is_row_of_gaps(row: list[str], width: int, numeric: list[int]) -> bool:
+    return len(row) == width and _filled(row) > 1 and _tally(row, numeric) == (0, 0)
 
 
 def _mostly_numbers(cells: tuple[str, ...]) -> bool:
@@ -129,7 +115,7 @@ def _header_line(rows: Rows, start: int, body: list[list[str]], numeric: list[in
 
     def merit(line: int) -> tuple[int, ...]:
         row = rows[line]
-        names = set(_uncommented(row)) - {""}
+        names = set(uncommented(row)) - {""}
         is_comment = bool(_COMMENT.match(row[0]))
         gaps = sum(between not in rows for between in range(line, start))
         # Among equals, the names precede their units, but follow comments and a column's title.
@@ -147,30 +133,4 @@ def _is_numbered_header(
     if alone and (_tally(row, numeric)[1] or row == ["", "0"]):  # the last is a pandas Series
         return True
     others = [other for other in body[-3:] if other is not row]
-    return _counts_up(row) and not any(map(_counts_up, others)) and (alone or is_word(row[0]))
-
-
-def _counts_up(row: list[str]) -> bool:
-    labels = [int(cell) for cell in row if re.fullmatch("[0-9]{1,4}", cell)]
-    steps = {after - before for before, after in pairwise(labels)}
-    if len(steps) != 1 or len(labels) < sum(map(is_number, row)):
-        return False
-    are_years = all(1800 <= label <= 2200 for label in labels) and steps <= {-1, 1, 5, 10}
-    return are_years or (steps == {1} and labels[0] == 0 and len(labels) > 2)
-
-
-def _uncommented(row: list[str]) -> list[str]:
-    return row[1:] if row[0] == "#" else row
-
-
-def _aligned(header: list[str], body: list[list[str]], separator: str) -> list[str]:
-    """The names, each above its column."""
-    width = len(body[0])
-    if len(header) > width:
-        header = _uncommented(header) or header
-    names = [re.sub(r"^(#{2,}\s*|#\s+)(?=\w)", "", header[0]), *header[1:]]
-    # R gives no name to its column of row names.
-    has_row_names = len({row[0] for row in body}) == len(body) and any(row[-1] for row in body)
-    if len(names) == width - 1 and separator != "," and has_row_names:
-        return ["", *names]
-    return names
+    return counts_up(row) and not any(map(counts_up, others)) and (alone or is_word(row[0]))

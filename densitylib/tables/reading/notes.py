@@ -42,9 +42,12 @@ def data_rows(
     after = ~np.logical_or.accumulate(has_number[::-1])[::-1]
     first_only = ~has_number & (filled == 1) & is_filled(grid.columns[0])
     leave_out(wordy & _equals(grid, header), "repeated header")
-    leave_out(wordy & before, "units or a note below the header")
-    if before[0] and all(re.fullmatch("(:?-{2,}:?)?", cell) for cell in grid.cells(0)):
-        leave_out(np.arange(len(kept)) == 0, "rule below the header")
+    # A named row with one word, such as "Kim,absent", is data wherever it stands.
+    is_named = (words == 1) & (filled == len(grid.columns)) & (0 not in numeric)
+    is_named &= matches(grid.columns[0], r"^[\pL\d]")
+    leave_out(wordy & before & ~is_named, "units or a note below the header")
+    if before[0] and all(re.fullmatch(":?[-–]*:?", cell) for cell in grid.cells(0)):
+        leave_out(np.arange(len(kept)) == 0, "dashes below the header")
     if len(grid.columns) > 1:
         follows_gap = np.concatenate([[False], (filled == 0) | first_only])[:-1]
         is_header = kept & wordy & ~after & follows_gap & (filled > 1) & (words == len(numeric))

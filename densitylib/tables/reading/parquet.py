@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from densitylib.core.errors import DataError
-from densitylib.tables.reading.header import unique_names
 from densitylib.tables.reading.limits import limits
+from densitylib.tables.reading.names import unique_names
 from densitylib.tables.reading.numbers import code_values
 from densitylib.tables.reading.options import ReadOptions
 from densitylib.tables.reading.report import LeftOut, Reading

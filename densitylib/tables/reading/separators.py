@@ -79,7 +79,8 @@ def find_separator(sample: str, header_row: int | None) -> str:
     best = max(fits, key=lambda separator: fits[separator][:2], default=ONE_COLUMN)
     rival = fits.get(best, _Fit(0, 0, 1))
     # Spaces also occur inside cells, so they have to do clearly better.
-    if spaces.width > 1 and spaces.digits > 1.5 * rival.digits and spaces.rows >= rival.rows:
+    enough = max(rival.rows, 2, len(lines) / 4)
+    if spaces.width > 1 and spaces.digits > 1.5 * rival.digits and spaces.rows >= enough:
         best = " "
     if best in (",", " ") and not (header_row and best in lines[0]):
         return _unless_inside_numbers(lines, best)

@@ -8,6 +8,8 @@ import zlib
 from pathlib import Path
 from typing import IO
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from densitylib.core.errors import DataError
 from densitylib.tables.reading.limits import limits
 
@@ -62,17 +64,18 @@ def _read_within_limit(file: IO[bytes] | gzip.GzipFile) -> bytes:
 
 
 def _detect_encoding(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
     # With more candidates it garbles £ and €; with the default threshold it rejects prices.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    # Its ranking favours letters, and would take the UTF-8 of "−" or "≤" for three Western ones.
-    match = max(
-        matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage > 0, default=None
-    )
+    # Its own ranking favours letters: it takes the UTF-8 of "≤" for three Western ones, and a
+    # short Western file for one line of Chinese in UTF-16.
+    match = max(matches, key=_plausibility, default=None)
     if match is None:
         raise DataError("The file is not a table, or it needs the option encoding.")
     return match.encoding
+
+
+def _plausibility(match: CharsetMatch) -> tuple[bool, bool]:
+    return "\n" in str(match), match.encoding == "utf_8" and match.multi_byte_usage > 0
 
 
 def _require_table(start: str) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
 _NOT_A_WORKBOOK = "The file is not a readable Excel workbook. Unpack it, if it is an archive."
 
-Sheet = list[list[object]]
+Sheet = Sequence[Sequence[object]]
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Reading:
@@ -65,7 +66,7 @@ def _open_sheet(data: bytes, wanted: str | None) -> tuple[tuple[str, ...], str, 
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
         if wanted is not None and wanted not in names:
@@ -73,9 +74,8 @@ def _open_sheet(data: bytes, wanted: str | None) -> tuple[tuple[str, ...], str, 
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         fallback = None
         for name in visible if wanted is None else [wanted]:
-            rows: Sheet = [
-                list(row) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            ]
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows: Sheet = sheet.to_python(skip_empty_area=False)
             if sum(any(type(cell) in (int, float) for cell in row) for row in rows) > 1:
                 return names, name, rows
             if rows and fallback is None:
