@@ -1,2 +1,20 @@
-"""Density estimation."""
+"""Estimate a probability density in every major way, and learn which estimate to trust."""
+
+from densitylib.comparison.api import compare, fit
+from densitylib.comparison.leaderboard import Leaderboard
+from densitylib.core.density import Density
 from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.tables.reading import read_table
+
+__all__ = [
+    "DataError",
+    "Density",
+    "Estimator",
+    "Leaderboard",
+    "Observations",
+    "compare",
+    "fit",
+    "read_table",
+]

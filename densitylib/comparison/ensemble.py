@@ -1,0 +1,53 @@
+"""Average the contenders, with weights from validation rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.blend import Blend
+from densitylib.core.density import Density
+from densitylib.core.fitting import with_set_aside
+from densitylib.core.observations import Observations
+from densitylib.core.splits import Folds
+from densitylib.core.tuning import Trials, validation_weights
+from densitylib.core.wrappers import Restricted, Rounded
+
+DRAWS = 200
+SMALLEST_WEIGHT = 0.01
+
+
+def bootstrap_weights(scores: Array, weights: Array, seed: int) -> Array:
+    """Each model's chance of predicting best, over Bayesian-bootstrap reweightings of the rows."""
+    noise = np.random.default_rng(seed).normal(size=(len(weights), DRAWS))
+    means = scores @ weights / weights.sum()
+    totals = (means * weights.sum())[:, None] + (
+        (scores - means[:, None]) * np.sqrt(weights)
+    ) @ noise
+    odds = np.exp(totals - totals.max(axis=0))
+    return (odds / odds.sum(axis=0)).mean(axis=1)
+
+
+def ensemble(trials: Mapping[str, Trials], folds: Folds, test: int | None) -> Density:
+    """The ensemble that never saw the `test` part; with None, the one fitted on all rows."""
+    checks = folds.validations(test)
+    left_out = frozenset(() if test is None else (test,))
+    names = [key for key, own in trials.items() for _ in own.candidates]
+    members = [fit for own in trials.values() for fit in own.rests[left_out]]
+    scores = np.vstack([own.scores(checks) for own in trials.values()])
+    weights = bootstrap_weights(scores, validation_weights(folds, checks), folds.split.seed)
+    kept = np.flatnonzero(weights >= min(SMALLEST_WEIGHT, weights.max()))
+    blend = [members[at] for at in kept], weights[kept], tuple(names[at] for at in kept)
+    return _respecting_the_column(*blend, folds.training(left_out))
+
+
+def _respecting_the_column(
+    members: list[Density], weights: Array, names: tuple[str, ...], data: Observations
+) -> Density:
+    column = data.column
+    low, high = column.limits
+    window = tuple((max(a, low), min(b, high)) for a, b in column.window if a < high and b > low)
+    if data.dimensions == 1 and np.isfinite(window).any():
+        members = [Restricted(member, window) for member in members]
+    blend: Density = Blend(tuple(members), weights / weights.sum(), names)
+    return with_set_aside(Rounded(blend) if column.counts else blend, data)

@@ -1,0 +1,163 @@
+"""Rank models by their log-likelihood on rows that they never saw."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from densitylib.comparison.ensemble import ensemble
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Model
+from densitylib.core.fitting import fit_one
+from densitylib.core.observations import Observations
+from densitylib.core.score import Floor, log_scores, mean_and_error
+from densitylib.core.splits import Folds, Split
+from densitylib.core.tuning import Trials
+from densitylib.estimators.registry import models
+
+ENSEMBLE = "ensemble"
+TEST_ROWS = 4096  # a larger test part is scored through its summary
+CLOSE = 2  # paired standard errors
+Progress = Callable[[float, str], object]
+
+
+class Refits(Mapping[str, Density]):
+    """Key -> density on all rows, fitted when it is first asked for."""
+
+    def __init__(self, makers: dict[str, Callable[[], Density]]) -> None:
+        self._makers = {key: cache(make) for key, make in makers.items()}
+
+    def __getitem__(self, key: str) -> Density:
+        return self._makers[key]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    """`table` has a row for each model, best first, with these columns:
+
+    model, method    its name, and its group
+    score, score_se  mean held-out log-likelihood in nats per row, and its standard error
+    gap, gap_se      how far the score lies below the best, and the paired standard error
+    close_to_best    the gap is within two of those errors
+    settings         what tuning chose
+    parameters       how many numbers were fitted; for a smoother, the effective count
+    floored          test rows that the model all but ruled out
+    by_hand          its settings were chosen by a person, who may have seen the test rows
+    """
+
+    table: pd.DataFrame
+    skipped: dict[str, str]
+    models: Mapping[str, Density]
+    tested_rows: int
+
+    @property
+    def best(self) -> Density:
+        """The ensemble: on new rows it does better, on average, than picking the top model."""
+        return self.models[ENSEMBLE]
+
+    @property
+    def simplest_close(self) -> str:
+        close = self.table[self.table.close_to_best]
+        return str(close.parameters.round().idxmin())
+
+
+def rank(
+    data: Observations,
+    split: Split,
+    by_hand: Mapping[str, Model] | None = None,
+    progress: Progress | None = None,
+    entrants: Mapping[str, Model] | None = None,
+) -> Leaderboard:
+    """`entrants` default to every model that competes. Those `by_hand` stay out of the ensemble."""
+    folds, by_hand = Folds(data, split), by_hand or {}
+    if entrants is None:
+        entrants = {key: model for key, model in models(data.dimensions).items() if model.competes}
+    everyone = {**entrants, **by_hand}
+    checks = [check for test in (*folds.tests, None) for check in folds.validations(test)]
+    sets = [frozenset(), *(check.left_out for check in checks)]
+    tests = _Tests(folds)
+    trials, skipped, scored = {}, {}, {}
+    for done, (key, model) in enumerate(everyone.items()):
+        if progress:
+            progress(done / (len(everyone) + 1), model.label)
+        try:
+            trials[key] = own = Trials(model.estimator, folds, sets)
+        except DataError as reason:
+            skipped[key] = str(reason)
+            continue
+        scored[key] = tests.run([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
+    members = {key: own for key, own in trials.items() if key not in by_hand}
+    if not members:
+        raise DataError(f"No model can be fitted. {next(iter(skipped.values()))}")
+    scored[ENSEMBLE] = tests.run([ensemble(members, folds, test) for test in folds.tests])
+    best = ensemble(members, folds, None)
+
+    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", {"models": len(best.params)}, best)}
+    makers: dict[str, Callable[[], Density]] = {ENSEMBLE: lambda: best}
+    for key, own in trials.items():
+        winner = own.best(None)
+        candidate, quick = own.candidates[winner], own.density(frozenset(), winner)
+        rows[key] = _describe(
+            everyone[key].label, candidate.method, candidate.chosen(data.rest), quick
+        )
+        makers[key] = partial(fit_one, candidate, data)
+    table = _standings(scored, tests.weights).join(pd.DataFrame.from_dict(rows, orient="index"))
+    table["by_hand"] = table.index.isin(list(by_hand))
+    table = table[["model", "method", *table.columns.drop(["model", "method"])]]
+    return Leaderboard(
+        table, skipped, Refits({key: makers[key] for key in table.index}), tests.count
+    )
+
+
+class _Tests:
+    """The test parts, scored alike for every model."""
+
+    def __init__(self, folds: Folds) -> None:
+        parts = [folds.held_out(test) for test in folds.tests]
+        self.rows = [part.summary(TEST_ROWS) for part in parts]
+        trainings = [folds.training(frozenset({test})) for test in folds.tests]
+        self.floors = list(map(Floor.under, self.rows, trainings))
+        self.weights = np.concatenate([rows.weights for rows in self.rows])
+        self.count = round(sum(part.total for part in parts))
+
+    def run(self, densities: list[Density]) -> tuple[Array, Array]:
+        """Each row's floored score, and whether the floor gave most of it."""
+        pairs = zip(densities, self.rows, self.floors, strict=True)
+        scores = np.concatenate([floor.lifted(log_scores(d, rows)) for d, rows, floor in pairs])
+        return scores, scores < np.concatenate([floor.scores for floor in self.floors]) + np.log(2)
+
+
+def _describe(label: str, method: str, chosen: dict[str, float], fit: Density) -> dict[str, object]:
+    settings = ", ".join(
+        f"{name} {value:.{3 if value % 1 else 9}g}" for name, value in chosen.items()
+    )
+    parameters = round(float(fit.parameter_count), 1)
+    return {"model": label, "method": method, "settings": settings, "parameters": parameters}
+
+
+def _standings(scored: dict[str, tuple[Array, Array]], weights: Array) -> pd.DataFrame:
+    # Rounding keeps float noise from reordering models that are in truth the same.
+    order = sorted(scored, key=lambda key: -round(scored[key][0] @ weights / weights.sum(), 10))
+    top = scored[order[0]][0]
+    table = pd.DataFrame(
+        [
+            (*mean_and_error(scored[k][0], weights), *mean_and_error(top - scored[k][0], weights))
+            for k in order
+        ],
+        index=pd.Index(order, name="key"),
+        columns=["score", "score_se", "gap", "gap_se"],
+    )
+    table["gap"] = table.gap.clip(lower=0)
+    table["close_to_best"] = table.gap <= CLOSE * table.gap_se + 1e-9
+    table["floored"] = [round(weights[scored[key][1]].sum()) for key in order]
+    return table

@@ -1,0 +1,125 @@
+"""Infer a column's resolution, point masses and bounds from its sorted, distinct values."""
+
+import numpy as np
+
+from densitylib.core import summary
+from densitylib.core.arrays import Array, Interval
+from densitylib.core.observations import Observations
+
+VOTERS = 400  # rows, evenly spaced by rank, that vote on the step
+MAJORITY = 0.75
+FLOAT32_NOISE = 2.5e-7
+FINEST_STEP = 1e-6  # of the spread; anything finer is an exact value
+ROUND_STEPS = np.array([1, 1.25, 2, 2.5, 5, 6.25])
+INTERIOR_MASS_SHARE = 0.1
+FEWEST_OTHER_ROWS = 10
+
+
+def recorded_step(rows: Observations) -> float:
+    """The largest step that most values lie on, or 0."""
+    if len(rows) < 2:
+        return 0.0
+    sample = rows.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
+    anchor = commonest = _mode(sample)
+    voters = rows
+    # A pile lies on many grids at once, so the two largest have no vote.
+    for _ in range(2):
+        if np.mean(_same(sample, commonest)) > 0.05 and len(voters) > 4:
+            others = voters.take(~_same(voters.values, commonest))
+            voters = others if len(others) else voters
+            sample = voters.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
+            commonest = _mode(sample)
+    few = voters.total < 30
+    sample = rows.values if few else sample
+    steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
+    misses = np.abs((sample - anchor) - steps * np.round((sample - anchor) / steps))
+    noise = FLOAT32_NOISE * np.maximum(np.abs(sample), abs(anchor))
+    shares = np.mean(misses <= np.minimum(noise + steps * 1e-9, steps / 50), axis=1)
+    agreed = steps[shares >= (1 if few else MAJORITY), 0]
+    # Round steps come first, so one of them wins over its noisy twin among the gaps.
+    return float(agreed[np.argmax(agreed > agreed.max() * 0.99)]) if agreed.size else 0.0
+
+
+def _mode(sample: Array) -> float:
+    values, counts = np.unique(sample, return_counts=True)
+    return float(values[counts.argmax()] if counts.max() > 1 else sample[len(sample) // 2])
+
+
+def _same(values: Array, value: float) -> Array:
+    return np.abs(values - value) <= 1e-12 * abs(value)
+
+
+def _candidate_steps(values: Array, spread: float) -> Array:
+    gaps = np.diff(values)
+    gaps = np.sort(gaps[gaps > max(FINEST_STEP * spread, 1e-13 * np.abs(values).min())])
+    if not gaps.size:
+        return np.array([1.0])
+    top = int(np.ceil(np.log10(gaps[len(gaps) // 2])))
+    rounds = np.array([float(f"{m}e{e}") for e in range(top - 7, top + 1) for m in ROUND_STEPS])
+    steps = np.concatenate([rounds, gaps[[0, len(gaps) // 4, len(gaps) // 2]]])
+    return steps[(steps >= min(FINEST_STEP * spread, 1)) & (steps <= gaps[len(gaps) // 2] * 1.01)]
+
+
+def piles(rows: Observations) -> tuple[float, ...]:
+    """Zero, an extreme or a tenth of the rows, if far more common than the values beside it."""
+    if summary.is_unit(rows.weights):
+        return ()
+    values, counts = rows.values, rows.weights
+    likely = (values == 0) | (counts >= INTERIOR_MASS_SHARE * rows.total)
+    likely[[0, -1]] = True
+    found = []
+    for at in np.flatnonzero(likely & (counts >= 5)):
+        sides = [side for side in (counts[at + 1 : at + 4], counts[:at][::-1][:3]) if side.size]
+        # Counts that already climb steeply towards the value explain a taller one.
+        climbs = [max(1, side[0] / (side[1] if len(side) > 1 else 0.5)) for side in sides]
+        expected = max(max(s.max(), s[0] * c) for s, c in zip(sides, climbs, strict=True))
+        if counts[at] > 3 * expected + np.sqrt(expected):
+            found.append(at)
+    others = np.delete(counts, found)
+    enough = len(others) >= 3 and others.sum() >= FEWEST_OTHER_ROWS
+    return tuple(map(float, values[found])) if enough else ()
+
+
+def coarsened(rows: Observations, step: float) -> float:
+    """The step at which chance would give as many ties as there are, if well above `step`."""
+    widest = rows.spread / 4
+    tied = rows.weights > 1
+    if widest < 3 * step or summary.is_unit(rows.weights) or not tied.any():
+        return step
+    counts = rows.weights
+    ties = float(counts[tied] @ (counts[tied] - 1))
+    everyone = (
+        rows if len(rows) <= 20_000 else rows.take(np.arange(0, len(rows), len(rows) // 9_973))
+    )
+    values = everyone.values
+    # The reach shrinks near zero, where a skewed density changes fast.
+    reach = np.clip(np.abs(values) / 4, max(2.5 * step, widest * 1e-6), widest)
+    near = np.diff(summary.weight_below(rows.values, counts, values + [[-1], [1]] * reach), axis=0)
+    density = np.maximum(near[0] - everyone.weights, 0) / (2 * reach - step)
+    by_chance = float(everyone.weights @ density) * rows.total / everyone.total
+    needed = min(ties / by_chance, widest) if by_chance else widest
+    if ties < 20 or needed < max(3 * step, FINEST_STEP * rows.spread):
+        return step
+    if not step:
+        return needed
+    multiples = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()
+    return float(f"{step * multiples[np.searchsorted(multiples, needed / step)]:.12g}")
+
+
+def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
+    """0, 1 or 100 where the values keep to them, or a pile at an extreme."""
+    smallest, largest = float(rows.values[0]), float(rows.values[-1])
+    if rows.censored:
+        ends = np.concatenate([rows.low, rows.high])
+        return (0.0 if ends[np.isfinite(ends)].min() >= 0 else -np.inf), np.inf
+    low = smallest if masses and masses[0] <= smallest else 0.0 if smallest >= 0 else -np.inf
+    if masses and masses[-1] >= largest:
+        return low, largest
+    lower, upper, tenth_largest = rows.quantile([0.25, 0.75, max(0.5, 1 - 10 / rows.total)])
+    for limit in (1.0, 100.0):
+        if smallest >= 0 and largest <= limit and len(rows) > 2:
+            crowds = limit - largest <= (largest - tenth_largest) / 10
+            short_tailed = largest <= upper + 3 * (upper - lower)
+            if crowds or (limit == 1 and short_tailed):
+                return low, limit
+    return low, np.inf

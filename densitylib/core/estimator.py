@@ -1,0 +1,75 @@
+"""A method with its settings. It fits `Observations` and returns a `Density`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
+
+from densitylib.core.density import Density
+from densitylib.core.errors import DataError
+from densitylib.core.observations import Observations
+from densitylib.core.settings import Setting
+
+
+@dataclass(frozen=True)
+class Estimator(ABC):
+    """Subclasses declare their settings with `setting` and define `fit`.
+
+    They never see a point mass: its rows are set aside, and `data.column.window` says where the
+    others can lie.
+    """
+
+    method: ClassVar[str]  # the group on the leaderboard, such as "KDE"
+    takes_censored: ClassVar[bool] = False
+    fewest_rows: ClassVar[int] = 8
+
+    @abstractmethod
+    def fit(self, data: Observations) -> Density:
+        """Fit one of the candidates."""
+
+    def objection(self, data: Observations) -> str | None:
+        """Why this data cannot be fitted, in words that follow the model's name."""
+        if data.censored and not self.takes_censored:
+            return "needs a value in each row, and some rows are censored"
+        if data.total < self.fewest_rows:
+            return f"needs at least {self.fewest_rows} rows"
+        return None
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        """The settings to try, simplest first.
+
+        `data` includes test rows, so use its size and description but not its values.
+        """
+        return [self]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> Sequence[Sequence[Density]]:
+        """[dataset][candidate]. Override to share work; no fit may depend on another dataset."""
+        return [[candidate.fit(data) for candidate in candidates] for data in datasets]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        """A candidate's tuned settings, for display. The first is the validation curve's axis."""
+        return {}
+
+    def settings(self) -> dict[str, Setting]:
+        return {f.name: f.metadata["setting"] for f in fields(self) if "setting" in f.metadata}
+
+    def configured(self, **values: Any) -> Self:
+        return replace(self, **self._checked(values))
+
+    def _checked(self, values: dict[str, Any]) -> dict[str, Any]:
+        known = self.settings()
+        if unknown := values.keys() - known.keys():
+            offered = ", ".join(known) or "none"
+            raise DataError(f"There is no setting {unknown.pop()!r}. This model has: {offered}.")
+        return {name: known[name].checked(v) for name, v in values.items() if v is not None}
+
+
+@dataclass(frozen=True)
+class Model:
+    """An estimator under the name that people see."""
+
+    label: str
+    estimator: Estimator
+    competes: bool = True  # on the default leaderboard

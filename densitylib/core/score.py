@@ -1,0 +1,101 @@
+"""The one way in which any density is scored on any rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.joint import Joint
+from densitylib.core.observations import Observations
+
+NARROW = 0.04  # of the density's grain: here the midpoint is right to about 0.0001 nats
+FLOOR_ROWS = 0.1  # the floor weighs as much as this many training rows
+
+
+def log_scores(density: Density, rows: Observations) -> Array:
+    """log P(cell) - log(width) for each row. An open interval has no width term."""
+    column = rows.column
+    if rows.dimensions > 1 or not (column.resolution or column.point_masses or rows.censored):
+        return density.logpdf(rows.values)
+    low, high = rows.cells
+    width = high - low
+    wide = width > np.maximum(NARROW * density.grain(rows.values), 1e-11 * np.abs(rows.values))
+    scores = np.full(len(rows), -np.inf)
+    if wide.any():
+        mass = density.probability(low[wide], high[wide])
+        with np.errstate(divide="ignore"):
+            scores[wide] = np.log(mass) - np.log(np.where(np.isinf(width), 1, width)[wide])
+    # The density also stands in where the probability of a far cell underflows.
+    if (by_density := np.isneginf(scores) & np.isfinite(width)).any():
+        scores[by_density] = density.logpdf(rows.values[by_density])
+    return scores
+
+
+def mean_and_error(scores: Array, weights: Array) -> tuple[float, float]:
+    """The weighted mean and its standard error. The weights add up to the effective size."""
+    total = weights.sum()
+    mean = (scores * weights).sum() / total
+    variance = ((scores - mean) ** 2 * weights).sum() / max(total - 1, 1)
+    return float(mean), float(np.sqrt(variance / total))
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """A wide Cauchy density, mixed into every model so that no stray row decides a ranking."""
+
+    share: float
+    scores: Array
+
+    @classmethod
+    def under(cls, rows: Observations, training: Observations) -> "Floor":
+        if training.dimensions == 1:
+            cauchy: Density = _Cauchy(float(training.quantile(0.5)), 2 * training.spread)
+        else:
+            spread = training.values.std(axis=0)
+            cauchy = _JointCauchy(np.median(training.values, axis=0), np.where(spread, spread, 1))
+        share = FLOOR_ROWS / max(training.total, 1)
+        return cls(share, np.log(share) + log_scores(cauchy, rows))
+
+    def lifted(self, scores: Array) -> Array:
+        usable = np.where(scores < np.inf, scores, -np.inf)
+        return np.logaddexp(np.log1p(-self.share) + usable, self.scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Cauchy(Density):
+    centre: Any
+    scale: Any
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"centre": self.centre, "scale": self.scale}
+
+    @property
+    def parameter_count(self) -> float:
+        return 0
+
+    def grain(self, x: Array) -> Array:
+        return np.hypot(self.scale, x - self.centre)
+
+    def _logpdf(self, x: Array) -> Array:
+        return np.log(self.scale / np.pi) - 2 * np.log(self.grain(x))
+
+    def _cdf(self, x: Array) -> Array:
+        return np.arctan2(self.scale, self.centre - x) / np.pi
+
+    def _sf(self, x: Array) -> Array:
+        return np.arctan2(self.scale, x - self.centre) / np.pi
+
+
+class _JointCauchy(_Cauchy, Joint):
+    @property
+    def dimensions(self) -> int:
+        return len(self.centre)
+
+    def _logpdf(self, x: Array) -> Array:
+        power = (self.dimensions + 1) / 2
+        distance = np.square((x - self.centre) / self.scale).sum(axis=1)
+        return gammaln(power) - power * np.log(np.pi * (1 + distance)) - np.log(self.scale).sum()

@@ -1,0 +1,109 @@
+"""Replace many sorted rows by a few weighted ones that fit the same.
+
+Each run of neighbouring rows becomes the two nodes of its Gauss quadrature rule. These lie inside
+the run and keep its weight, mean, variance and skew, so a smooth sum over the rows errs only in
+the fourth order of the run's width.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from densitylib.core.arrays import Array, Indices
+
+BLOCK = 65_536  # rows whose temporaries stay in the processor's cache
+
+
+def is_unit(weights: Array) -> bool:
+    """Unit weights are one broadcast number, so that large data pays nothing for them."""
+    return weights.strides == (0,)
+
+
+def unit_weights(count: int) -> Array:
+    return np.broadcast_to(1.0, count)
+
+
+def index_at(weights: Array, shares: Array) -> Indices:
+    """The first sorted row at which the running weight reaches each share of the total."""
+    if is_unit(weights):
+        found = np.ceil(shares * len(weights) * (1 - 1e-12)).astype(np.intp) - 1
+    else:
+        running = np.cumsum(weights)
+        found = np.searchsorted(running, shares * running[-1] * (1 - 1e-12))
+    return np.minimum(np.maximum(found, 0), len(weights) - 1)
+
+
+def weight_below(values: Array, weights: Array, edges: Array) -> Array:
+    """Total weight of the sorted rows at or below each edge."""
+    rows = np.searchsorted(values, edges, "right")
+    return rows.astype(float) if is_unit(weights) else np.append(0, np.cumsum(weights))[rows]
+
+
+def runs_by_rank(values: Array, weights: Array, runs: int) -> Indices:
+    """Starts of about `runs` runs: of equal weight in the middle, of single rows at the ends."""
+    tail = np.geomspace(0.5 / max(len(values), weights.sum()), 0.5, runs // 8)
+    shares = np.concatenate([tail, np.linspace(0, 1, runs // 3), 1 - tail])
+    last = len(values) - 1
+    starts = np.union1d(index_at(weights, shares), [0, 1, last])
+    # Halving each run by value keeps it from straddling an empty stretch.
+    middles = values[starts[:-1]] / 2 + values[starts[1:] - 1] / 2
+    return np.union1d(starts, np.searchsorted(values, middles, "right"))
+
+
+def runs_by_width(values: Array, width: float) -> Indices:
+    """Starts of runs that each span less than `width`."""
+    cells = (values[-1] - values[0]) / width
+    if cells < len(values) / 8:
+        return np.unique(np.searchsorted(values, values[0] + width * np.arange(int(cells) + 1)))
+    cell = np.floor((values - values[len(values) // 2]) / width)
+    return np.append(0, np.flatnonzero(cell[1:] != cell[:-1]) + 1)
+
+
+def merge_runs(values: Array, weights: Array, starts: Indices) -> tuple[Array, Array]:
+    """Sorted nodes and their weights: two for each run, or one if the run has one value."""
+    ends = np.append(starts[1:], len(values))
+    first, last = values[starts], values[ends - 1]
+    total, *sums = _power_sums(values, weights, starts, ends)
+    mean, second, third = (power_sum / total for power_sum in sums)
+    variance = np.maximum(second - mean**2, np.finfo(float).tiny)
+    lean = (third - 3 * mean * second + 2 * mean**3) / (2 * variance)
+    reach = np.hypot(lean, np.sqrt(variance))
+    upper_share = (1 - lean / reach) / 2
+    nodes = np.stack([first + mean + lean - reach, first + mean + lean + reach], axis=1)
+    nodes = np.minimum(np.maximum(nodes, first[:, None]), last[:, None])
+    pairs = ends - starts == 2
+    nodes[pairs] = np.stack([first[pairs], last[pairs]], axis=1)  # exactly, not nearly
+    upper_share[first == last] = 0.0
+    masses = np.stack([total * (1 - upper_share), total * upper_share], axis=1)
+    return nodes[masses > 0], masses[masses > 0]
+
+
+def _power_sums(values: Array, weights: Array, starts: Indices, ends: Indices) -> Array:
+    """(4, runs): weighted sums of powers 0 to 3 of the distance from each run's first row."""
+    sums = np.empty((4, len(starts)))
+    unit = is_unit(weights)
+    sums[0] = ends - starts if unit else np.add.reduceat(weights, starts)
+    blocks = np.unique(np.searchsorted(starts, [*range(0, len(values), BLOCK), len(values)]))
+    for a, b in pairwise(blocks):
+        rows = slice(starts[a], ends[b - 1])
+        offsets = values[rows] - np.repeat(values[starts[a:b]], ends[a:b] - starts[a:b])
+        term = offsets if unit else offsets * weights[rows]
+        for power in (1, 2, 3):
+            term = term * offsets if power > 1 else term
+            sums[power, a:b] = np.add.reduceat(term, starts[a:b] - starts[a])
+    return sums
+
+
+def merge_intervals(low: Array, high: Array, weights: Array, size: int) -> tuple[Array, ...]:
+    """Censored rows whose two ends have nearly the same ranks become their mean interval."""
+    ranks = [np.unique(end, return_inverse=True)[1] for end in (low, high)]
+    kinds = np.isinf(low) + 2 * np.isinf(high)
+    buckets = size
+    while True:
+        lower, upper = (rank * buckets // (rank.max() + 1) for rank in ranks)
+        keys, group = np.unique((lower * buckets + upper) * 4 + kinds, return_inverse=True)
+        if len(keys) <= 4 * size:
+            break
+        buckets //= 2
+    total = np.bincount(group, weights)
+    return *(np.bincount(group, weights * end) / total for end in (low, high)), total

@@ -1,0 +1,83 @@
+"""Choose settings on validation rows: fit each candidate, score it, keep the curve."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.estimator import Estimator
+from densitylib.core.fitting import completed, fit_one, fit_rests, require_fit
+from densitylib.core.observations import Observations
+from densitylib.core.score import log_scores, mean_and_error
+from densitylib.core.splits import Check, Folds, Split
+
+
+class Trials:
+    """An estimator's candidates, each fitted on several training sets."""
+
+    def __init__(self, estimator: Estimator, folds: Folds, sets: Iterable[frozenset[int]]) -> None:
+        require_fit(estimator, folds.data)
+        self.folds = folds
+        self.candidates = estimator.candidates(folds.data.rest)
+        sets = list(dict.fromkeys(sets))
+        fits = fit_rests(estimator, self.candidates, [folds.training(s) for s in sets])
+        self.rests = dict(zip(sets, fits, strict=True))
+        self._scores: dict[Check, Array] = {}
+
+    def density(self, left_out: frozenset[int], candidate: int) -> Density:
+        return completed(self.rests[left_out][candidate], self.folds.training(left_out))
+
+    def scores(self, checks: Sequence[Check]) -> Array:
+        """(candidates, rows): the floored scores of the checks' validation rows."""
+        for check in checks:
+            if check not in self._scores:
+                rows = self.folds.validation_rows(check.part)
+                fits = (self.density(check.left_out, i) for i in range(len(self.candidates)))
+                scores = np.array([log_scores(density, rows) for density in fits])
+                self._scores[check] = self.folds.floor(check).lifted(scores)
+        return np.hstack([self._scores[check] for check in checks])
+
+    def best(self, test: int | None) -> int:
+        """The candidate that validates best without the `test` part; of equals, the simplest."""
+        if len(self.candidates) == 1:
+            return 0
+        checks = self.folds.validations(test)
+        totals = self.scores(checks) @ validation_weights(self.folds, checks)
+        return int(np.argmax(totals >= totals.max() - 1e-6))
+
+    def curve(self) -> pd.DataFrame:
+        """Each candidate's settings, mean validation score, and paired error against the best."""
+        checks = self.folds.validations(None)
+        scores, weights = self.scores(checks), validation_weights(self.folds, checks)
+        best = scores[self.best(None)]
+        return pd.DataFrame(
+            candidate.chosen(self.folds.data.rest)
+            | {"score": mean_and_error(row, weights)[0]}
+            | {"gap_se": mean_and_error(row - best, weights)[1]}
+            for candidate, row in zip(self.candidates, scores, strict=True)
+        )
+
+
+def validation_weights(folds: Folds, checks: Sequence[Check]) -> Array:
+    return np.concatenate([folds.validation_rows(check.part).weights for check in checks])
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    estimator: Estimator  # the winning candidate
+    density: Density  # that candidate, refitted on all rows
+    curve: pd.DataFrame | None  # None if there was nothing to choose
+
+
+def tune(estimator: Estimator, data: Observations, split: Split) -> Tuned:
+    require_fit(estimator, data)
+    winner, *rivals = estimator.candidates(data.rest)
+    if not rivals:
+        return Tuned(winner, fit_one(winner, data), None)
+    folds = Folds(data, split)
+    trials = Trials(estimator, folds, (check.left_out for check in folds.validations(None)))
+    winner = trials.candidates[trials.best(None)]
+    return Tuned(winner, fit_one(winner, data), trials.curve())

@@ -1,0 +1,164 @@
+"""Densities made from another: cut to a window, given point masses, or rounded to counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from densitylib.core.arrays import Array, Interval
+from densitylib.core.density import Density, Part
+
+SMALLEST_SHARE = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapper(Density):
+    inner: Part
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return self.inner.params
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count
+
+    @property
+    def discrete(self) -> bool:
+        return self.inner.discrete
+
+    @property
+    def holds_data(self) -> bool:
+        return self.inner.holds_data
+
+
+def innermost(density: Density) -> Density:
+    return innermost(density.inner) if isinstance(density, Wrapper) else density
+
+
+@dataclass(frozen=True, eq=False)
+class Restricted(Wrapper, kind="restricted"):
+    """`inner`, given that the value lies in one of the window's intervals."""
+
+    window: tuple[Interval, ...]
+
+    @cached_property
+    def _ends(self) -> Array:
+        return np.array(self.window).T
+
+    @cached_property
+    def _tails(self) -> tuple[Array, Array]:
+        return self.inner.cdf(self._ends), self.inner.sf(self._ends)
+
+    @cached_property
+    def _masses(self) -> Array:
+        below, above = self._tails
+        return np.maximum(np.where(below[0] > 0.5, above[0] - above[1], below[1] - below[0]), 0)
+
+    @cached_property
+    def share(self) -> float:
+        """How much of `inner` lies in the window."""
+        return max(float(self._masses.sum()), SMALLEST_SHARE)
+
+    def grain(self, x: Array) -> Array | float:
+        return np.minimum(self.inner.grain(x), np.abs(x[:, None] - self._ends.ravel()).min(axis=1))
+
+    def _inside(self, x: Array) -> Array:
+        return ((x[:, None] >= self._ends[0]) & (x[:, None] <= self._ends[1])).any(axis=1)
+
+    def _logpdf(self, x: Array) -> Array:
+        return np.where(self._inside(x), self.inner._logpdf(x) - np.log(self.share), -np.inf)
+
+    def _cdf(self, x: Array) -> Array:
+        below, above = self._tails
+        if below[0, 0] > 0.999:  # the window lies far out in the upper tail
+            return self._gathered(above[0] - self.inner._sf(x)[:, None], x, start=0)
+        return self._gathered(self.inner._cdf(x)[:, None] - below[0], x, start=0)
+
+    def _sf(self, x: Array) -> Array:
+        below, above = self._tails
+        if above[1, -1] > 0.999:
+            return self._gathered(below[1] - self.inner._cdf(x)[:, None], x, start=1)
+        return self._gathered(self.inner._sf(x)[:, None] - above[1], x, start=1)
+
+    def _gathered(self, from_start: Array, x: Array, start: int) -> Array:
+        """Add up each interval's probability between its `start` end and x."""
+        sign = 1 - 2 * start
+        begun = sign * x[:, None] > sign * self._ends[start]
+        passed = sign * x[:, None] >= sign * self._ends[1 - start]
+        partial = np.clip(from_start, 0, self._masses) * begun
+        return np.where(passed, self._masses, partial).sum(axis=1) / self.share
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        if self.share < 0.2:
+            return super()._sample(size, rng)
+        kept = np.empty(0)
+        while len(kept) < size:
+            draws = self.inner._sample(int((size - len(kept)) / self.share) + 16, rng)
+            kept = np.append(kept, draws[self._inside(draws)])
+        return kept[:size]
+
+
+@dataclass(frozen=True, eq=False)
+class WithMasses(Wrapper, kind="with_masses"):
+    """Point masses at `values`, with `inner` for the rest. `pdf` spreads each over its cell."""
+
+    values: Array
+    shares: Array
+    width: float
+
+    @property
+    def params(self) -> dict[str, Any]:
+        pairs = zip(self.values, self.shares, strict=True)
+        return self.inner.params | {f"share at {value:g}": float(share) for value, share in pairs}
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count + len(self.values)
+
+    @property
+    def rest_share(self) -> float:
+        return 1 - float(self.shares.sum())
+
+    def grain(self, x: Array) -> Array | float:
+        return np.minimum(self.inner.grain(x), np.abs(x[:, None] - self.values).min(axis=1))
+
+    def _logpdf(self, x: Array) -> Array:
+        spread = (np.abs(x[:, None] - self.values) < self.width / 2) @ self.shares / self.width
+        return np.logaddexp(np.log(spread), np.log(self.rest_share) + self.inner._logpdf(x))
+
+    def _cdf(self, x: Array) -> Array:
+        return (x[:, None] >= self.values) @ self.shares + self.rest_share * self.inner._cdf(x)
+
+    def _sf(self, x: Array) -> Array:
+        return (x[:, None] < self.values) @ self.shares + self.rest_share * self.inner._sf(x)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        which = np.searchsorted(np.cumsum(self.shares), rng.random(size), "right")
+        draws = np.append(self.values, np.nan)[which]
+        rest = np.isnan(draws)
+        draws[rest] = self.inner._sample(int(rest.sum()), rng)
+        return draws
+
+
+@dataclass(frozen=True, eq=False)
+class Rounded(Wrapper, kind="rounded"):
+    """`inner`, rounded to whole numbers."""
+
+    @property
+    def discrete(self) -> bool:
+        return True
+
+    def _logpdf(self, x: Array) -> Array:
+        whole, which = np.unique(np.ceil(x - 0.5), return_inverse=True)
+        return np.log(self.inner.probability(whole - 0.5, whole + 0.5))[which]
+
+    def _cdf(self, x: Array) -> Array:
+        return self.inner._cdf(np.floor(x) + 0.5)
+
+    def _sf(self, x: Array) -> Array:
+        return self.inner._sf(np.floor(x) + 0.5)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return np.round(self.inner._sample(size, rng)) + 0.0  # no negative zero

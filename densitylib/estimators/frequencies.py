@@ -1,0 +1,104 @@
+"""Smoothed counting: P(k) = (count of k + prior * smooth(k)) / (rows + prior)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density, Part
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.core.wrappers import Restricted, Rounded
+from densitylib.estimators.kde.estimator import Kde
+
+MOST_VALUES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Tally(Density, kind="tally"):
+    values: Array
+    counts: Array
+    smooth: Part  # discrete; it gives unseen values their chance
+    prior: float
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"prior": self.prior}
+
+    @property
+    def parameter_count(self) -> float:
+        return (1 - self._smooth_share) * (
+            len(self.values) - 1
+        ) + self._smooth_share * self.smooth.parameter_count
+
+    @property
+    def discrete(self) -> bool:
+        return True
+
+    @property
+    def holds_data(self) -> bool:
+        return True
+
+    @property
+    def _smooth_share(self) -> float:
+        return self.prior / (self.prior + float(self.counts.sum()))
+
+    def _counted(self, x: Array) -> Array:
+        below = np.append(0, np.cumsum(self.counts))[np.searchsorted(self.values, x, "right")]
+        return below / (self.prior + self.counts.sum())
+
+    def _logpdf(self, x: Array) -> Array:
+        whole = np.ceil(x - 0.5)
+        seen = np.log(self._counted(whole) - self._counted(whole - 1))
+        return np.logaddexp(seen, np.log(self._smooth_share) + self.smooth._logpdf(x))
+
+    def _cdf(self, x: Array) -> Array:
+        return self._counted(x) + self._smooth_share * self.smooth._cdf(x)
+
+    def _sf(self, x: Array) -> Array:
+        above = self._counted(self.values[-1]) - self._counted(x)
+        return above + self._smooth_share * self.smooth._sf(x)
+
+
+@dataclass(frozen=True)
+class Frequencies(Estimator):
+    method = "Histogram"
+
+    prior: float | None = setting(
+        None,
+        "Prior weight, in rows",
+        "Imagined rows, spread by a smooth curve, that pull the counts towards it.",
+        range=(1e-3, 1e12),
+    )
+
+    def objection(self, data: Observations) -> str | None:
+        if not data.column.counts:
+            return "needs counts: whole numbers from 0 up"
+        if len(data.ordered) > MOST_VALUES:
+            return f"needs at most {MOST_VALUES:,} different values"
+        return super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.prior is not None:
+            return [self]
+        return [replace(self, prior=float(p)) for p in np.geomspace(4 * data.total, 2, 6).round()]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"prior": self.prior or 0}
+
+    def fit(self, data: Observations) -> Density:
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Density]]:
+        fits: list[list[Density]] = []
+        for data in datasets:
+            curve = Kde(adaptive=True).fit(data.summary(200))
+            smooth = Rounded(Restricted(curve, (data.column.limits,)))
+            values, counts = data.ordered.values, np.array(data.ordered.weights)
+            fits.append([Tally(values, counts, smooth, c.prior or 0) for c in candidates])
+        return fits

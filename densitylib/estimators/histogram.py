@@ -1,0 +1,142 @@
+"""Histograms: p(x) = (count + prior) / (all counts and priors) / width of x's bin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from densitylib.core import summary
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import NORMAL_IQR, Observations
+from densitylib.core.settings import setting
+
+MOST_BINS = 2000
+RULES = {"sturges": "Sturges", "scott": "Scott", "freedman_diaconis": "Freedman-Diaconis"}
+BINNINGS = {"equal_width": "Equal width", "equal_count": "Equal count", "k_means": "K-means"}
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Density, kind="histogram"):
+    edges: Array
+    shares: Array
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"bins": len(self.shares)}
+
+    @property
+    def parameter_count(self) -> float:
+        return np.count_nonzero(self.shares) - 1
+
+    @cached_property
+    def _levels(self) -> Array:
+        return np.append(0, np.cumsum(self.shares))
+
+    def _logpdf(self, x: Array) -> Array:
+        heights = np.concatenate([[0], self.shares / (self.edges[1:] - self.edges[:-1]), [0]])
+        return np.log(heights[np.searchsorted(self.edges, x) + (x == self.edges[0])])
+
+    def _cdf(self, x: Array) -> Array:
+        return np.interp(x, self.edges, self._levels)
+
+    def _ppf(self, p: Array) -> Array:
+        return np.interp(p, self._levels, self.edges)
+
+
+@dataclass(frozen=True)
+class Histogram(Estimator):
+    method = "Histogram"
+
+    binning: str = setting("equal_width", "Bins", "Where the edges go.", choices=BINNINGS)
+    bins: int | str | None = setting(
+        None,
+        "Number of bins",
+        "More bins follow the data more closely, and its noise too.",
+        range=(1, MOST_BINS),
+        whole=True,
+        choices=RULES,
+    )
+    prior: float = setting(
+        0.5,
+        "Prior count",
+        "Imagined rows in each bin, so that an empty bin is unlikely and not impossible.",
+        range=(0, 100),
+    )
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.bins is not None:
+            return [self]
+        most = min(4 * np.sqrt(data.total), data.total / 2, MOST_BINS)
+        counts = np.unique(np.geomspace(max(1, most / 40), most, 10).round())
+        return [replace(self, bins=int(count)) for count in counts]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"bins": self._count(data)}
+
+    def fit(self, data: Observations) -> Steps:
+        rows, edges = data.ordered, self.edges(data)
+        below = summary.weight_below(rows.values, rows.weights, edges)
+        below[0] = 0
+        counts = below[1:] - below[:-1] + self.prior
+        return Steps(edges, counts / counts.sum())
+
+    def _count(self, data: Observations) -> int:
+        if isinstance(self.bins, int):
+            return self.bins
+        if self.bins == "sturges":
+            return int(np.ceil(np.log2(data.total) + 1))
+        scale = 3.49 * data.sd if self.bins == "scott" else 2 * NORMAL_IQR * data.spread
+        low, high = data.bulk
+        return int(
+            np.clip(np.ceil((high - low) * np.cbrt(data.total) / (scale or 1)), 1, MOST_BINS)
+        )
+
+    def edges(self, data: Observations) -> Array:
+        """Rows far outside the bulk get one bin on their side, so that the bulk keeps the rest."""
+        rows, count, step = data.ordered, self._count(data), data.column.resolution
+        first, last = rows.values[0], rows.values[-1]
+        low, high = data.bulk
+        if self.binning == "equal_width":
+            if not step:
+                inner = low + (high - low) / count * np.arange(count + 1)
+                inner[-1] = high
+            else:
+                width = step * np.ceil((high - low + step) / count / step - 1e-6)
+                inner = (
+                    low - step / 2 + width * np.arange(np.ceil((high - low + step / 2) / width) + 1)
+                )
+        else:
+            cuts = summary.index_at(rows.weights, np.arange(1, count) / count)
+            inner = rows.values[cuts] / 2 + rows.values[np.minimum(cuts + 1, len(rows) - 1)] / 2
+            if self.binning == "k_means":
+                inner = _k_means_edges(data.summary(max(8 * count, 1024)), inner)
+        half = step / 2 or (data.spread / 2 if first == last else 0.0)
+        edges = np.concatenate([[first - half], inner, [last + half]])
+        if step:
+            anchor = rows.commonest - half
+            cells = (edges - anchor) / step
+            cells[0], cells[-1] = np.floor(cells[0] + 0.49), np.ceil(cells[-1] - 0.49)
+            edges = anchor + step * np.floor(cells + 0.499)
+            if self.binning == "equal_width" and last == high:
+                edges = edges[:-1] if edges[-2] > last else edges  # the last bin is a whole one
+        return np.unique(np.clip(edges, *data.column.limits))
+
+
+def _k_means_edges(rows: Observations, edges: Array) -> Array:
+    """Lloyd's steps. On sorted rows each is a look-up in running sums, far quicker than a library."""
+    weights = np.append(0, np.cumsum(rows.weights))
+    moments = np.append(0, np.cumsum(rows.weights * (rows.values - rows.values[0])))
+    cuts = np.empty(0)
+    for _ in range(30):
+        before, cuts = cuts, np.concatenate([[0], rows.values.searchsorted(edges), [len(rows)]])
+        if np.array_equal(before, cuts):
+            break
+        weight, moment = weights[cuts], moments[cuts]
+        held = weight[1:] - weight[:-1]
+        centres = rows.values[0] + (moment[1:] - moment[:-1])[held > 0] / held[held > 0]
+        edges = centres[1:] / 2 + centres[:-1] / 2
+    return edges

@@ -1,0 +1,72 @@
+"""Rules that give a Gaussian kernel's bandwidth without holding rows out."""
+
+import numpy as np
+from scipy import fft, optimize
+
+from densitylib.core import summary
+from densitylib.core.observations import NORMAL_IQR, Observations
+
+
+def normal_rule(data: Observations) -> float:
+    """(4 sd^5 / 3n)^(1/5), about 1.06 sd n^(-1/5): the best bandwidth if the data is normal."""
+    return (4 / (3 * data.total)) ** 0.2 * (_sample_sd(data) or data.spread)
+
+
+def silverman(data: Observations) -> float:
+    return 0.9 * _scale(data, NORMAL_IQR / 1.34) * data.total**-0.2
+
+
+def sheather_jones(data: Observations) -> float:
+    """Solve h = (R(K) / (n psi4(g(h))))^(1/5), with the curvature psi4 estimated from the data."""
+    n, scale = data.total, _scale(data)
+    distances, pairs = _pair_counts(data, scale)
+
+    def psi(order: int, pilot: float) -> float:
+        near = np.searchsorted(distances, 8 * pilot)
+        z2 = (distances[:near] / pilot) ** 2
+        hermite = z2 * (z2 - 6) + 3 if order == 4 else z2 * (z2 * (z2 - 15) + 45) - 15
+        total = pairs[:near] @ (hermite * np.exp(-z2 / 2))
+        return abs(total) / (n * max(n - 1, 1) * pilot ** (order + 1) * np.sqrt(2 * np.pi))
+
+    factor = 1.357 * (psi(4, 1.24 * n ** (-1 / 7)) / psi(6, 1.23 * n ** (-1 / 9))) ** (1 / 7)
+
+    def excess(h: float) -> float:
+        return (2 * np.sqrt(np.pi) * n * psi(4, factor * h ** (5 / 7))) ** -0.2 - h
+
+    # Heavy ties add roots near zero, so the search comes down from an oversmoothed bandwidth.
+    high = 3 * n**-0.2
+    while excess(high) > 0:
+        high *= 2
+    while excess(high / 1.5) < 0:
+        high /= 1.5
+    return scale * optimize.brentq(excess, high / 1.5, high, rtol=1e-4)
+
+
+def _pair_counts(data: Observations, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """Distances in units of `scale`, and how many ordered pairs of rows lie that far apart."""
+    rows = data.ordered
+    low, high = data.bulk
+    step = max(scale * data.total**-0.2 / 25, (high - low) / 2**17)
+    edges = low + step * (np.arange((high - low) // step + 3) - 0.5)
+    counts = np.diff(summary.weight_below(rows.values, rows.weights, edges))
+    size = fft.next_fast_len(2 * len(counts), real=True)
+    pairs = fft.irfft(np.abs(fft.rfft(counts, size)) ** 2, size)[: len(counts)]
+    pairs[1:] *= 2
+    pairs[0] += data.total - counts.sum()  # a far row pairs only with itself
+    return np.arange(len(counts)) * step / scale, pairs
+
+
+def _sample_sd(data: Observations) -> float:
+    return data.sd * (data.total / max(data.total - 1, 1)) ** 0.5
+
+
+def _scale(data: Observations, stretch: float = 1.0) -> float:
+    """The smaller of the sd and that implied by the quartiles, interpolated as in R."""
+    ranks = np.array([0.25, 0.75]) * (data.total - 1) + 1
+    below, above = (data.quantile(rank / data.total) for rank in (np.floor(ranks), np.ceil(ranks)))
+    lower, upper = below + (ranks % 1) * (above - below)
+    by_quartiles = stretch * float(upper - lower) / NORMAL_IQR
+    return min(_sample_sd(data), by_quartiles) or data.spread
+
+
+RULES = {"normal_rule": normal_rule, "silverman": silverman, "sheather_jones": sheather_jones}

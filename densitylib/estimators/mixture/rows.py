@@ -1,0 +1,86 @@
+"""Several data sets of one column, standardised and padded for EM, with its E-step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from densitylib.core.arrays import Array, stacked
+from densitylib.core.observations import Observations
+from densitylib.core.scales import Scale
+from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
+from densitylib.estimators.mixture import em
+
+WIDE = 0.3  # of the spread; a narrower cell is treated as its middle
+FAR = 1e30
+
+
+class Rows:
+    """Arrays are (datasets, 1, ...), so that they broadcast over several starts of each."""
+
+    def __init__(self, datasets: Sequence[Observations], scale: str, size: int) -> None:
+        self.scales = [Scale.of(scale, data) for data in datasets]
+        parts = [
+            _standardised(data.summary(size), scale)
+            for data, scale in zip(datasets, self.scales, strict=True)
+        ]
+        centres, units, z, weights, low, high, gaps = zip(*parts, strict=True)
+        self.centre, self.unit = np.array(centres), np.array(units)
+        self.z, self.weights = stacked(z)[:, None], stacked(weights, 0.0)[:, None]
+        self.total = self.weights.sum(axis=-1)
+        self.features = em.quadratic_features(self.z[:, :, None])
+        lows, highs = stacked(low)[:, None], stacked(high)[:, None]
+        wide = (highs - lows > WIDE) & (self.weights > 0)
+        self._narrow_weights = self.weights * ~wide
+        order = np.argsort(~wide, axis=-1, kind="stable")[..., : wide.sum(axis=-1).max()]
+        self._wide_weights = np.take_along_axis(self.weights * wide, order, -1)
+        # What the window leaves out follows the wide cells, as rows that were never seen.
+        outside = np.array(gaps)[:, None]
+        self._low = np.append(np.take_along_axis(lows, order, -1), outside[..., 0], axis=-1)
+        self._high = np.append(np.take_along_axis(highs, order, -1), outside[..., 1], axis=-1)
+        # A component narrower than rounding would only memorise the repeats.
+        widths = np.where(wide, np.inf, highs - lows).min(axis=-1)
+        self.least_variance = (np.minimum(widths, WIDE) ** 2 / 12 + 1e-10)[..., None]
+
+    def expect(self, coefficients: Array) -> tuple[Array, Array]:
+        likelihood, sums = em.expect(coefficients, self.features, self._narrow_weights)
+        if not self._low.size:
+            return likelihood, sums
+        masses, first, second = _interval_moments(coefficients, self._low, self._high)
+        mass = masses.sum(axis=-2)
+        seen = self._wide_weights.shape[-1]
+        likelihood += np.vecdot(np.log(mass[..., :seen]), self._wide_weights)
+        inside = np.maximum(1 - mass[..., seen:].sum(axis=-1), 1e-4)
+        unseen = np.broadcast_to((self.total / inside)[..., None], mass[..., seen:].shape)
+        factors = np.append(self._wide_weights / mass[..., :seen], unseen, axis=-1)[..., None, :]
+        sums += np.stack([np.vecdot(table, factors) for table in (masses, first, second)], axis=-1)
+        return likelihood - self.total * np.log(inside), sums
+
+
+def _standardised(rows: Observations, scale: Scale) -> tuple:
+    points = scale.points(rows)
+    centre, unit = float(points.quantile(0.5)), points.spread
+
+    def standard(x: Array) -> Array:
+        return np.clip((scale.forward(x) - centre) / unit, -FAR, FAR)
+
+    ends = np.array([-np.inf, *np.ravel(rows.column.window), np.inf]).reshape(-1, 2)
+    gaps = standard(ends[ends[:, 0] < ends[:, 1]])
+    low, high = rows.cells
+    z = (points.values - centre) / unit
+    return centre, unit, z, rows.weights, standard(low), standard(high), gaps
+
+
+def _interval_moments(coefficients: Array, low: Array, high: Array) -> tuple[Array, Array, Array]:
+    """(..., components, intervals): the integrals of 1, z and z^2 under each weighted component."""
+    constant, linear, quadratic = (coefficients[..., power, None] for power in range(3))
+    variance = -0.5 / quadratic
+    mean, sd = linear * variance, np.sqrt(variance)
+    weight = np.exp(constant + mean * linear / 2 + LOG_ROOT_TWO_PI) * sd
+    a, b = (low[..., None, :] - mean) / sd, (high[..., None, :] - mean) / sd
+    side = np.where(a > 0, -1.0, 1.0)  # subtract in the nearer tail
+    mass = np.abs(ndtr(side * b) - ndtr(side * a)) + 1e-290
+    at_a, at_b = (np.exp(-np.minimum(end * end, 1400) / 2 - LOG_ROOT_TWO_PI) for end in (a, b))
+    first = mean * mass + sd * (at_a - at_b)
+    second = mean * (2 * first - mean * mass) + variance * (mass + a * at_a - b * at_b)
+    return weight * mass, weight * first, weight * second

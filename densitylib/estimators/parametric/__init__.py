@@ -1,0 +1,1 @@
+"""Named families, fitted by maximum likelihood."""

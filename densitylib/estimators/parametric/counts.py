@@ -1,0 +1,62 @@
+"""The families for counts, in the same form as the continuous ones."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric.family import Family, Kind, Moments
+
+PLUS, SHARE = Kind.POSITIVE, Kind.PROBABILITY
+
+
+def _mean(m: Moments) -> Any:
+    return np.maximum(m.mean, 1e-3)
+
+
+def _negative_binomial_start(m: Moments) -> tuple[Any, ...]:
+    return _mean(m), _mean(m) ** 2 / np.maximum(m.sd**2 - m.mean, _mean(m) / 50)
+
+
+def _success(m: Moments) -> Any:
+    return np.clip(m.mean / m.upper, 1e-9, 1 - 1e-9)
+
+
+def _zero_inflated(base: Family) -> Family:
+    return Family(
+        f"zero_inflated_{base.key}",
+        f"Zero-inflated {base.label if base.key == 'poisson' else base.label.lower()}",
+        "Counts",
+        laws.ZeroInflated(base.law),
+        base.parameters | {"extra_zeros": SHARE},
+        lambda *values: base.arguments(*values[:-1]) | {"extra": values[-1]},
+        lambda m: (*base.start(m), np.clip(m.average(m.x == 0) / 2, 0.01, 0.5)),
+    )
+
+
+# fmt: off
+_INFLATABLE = [
+    Family("poisson", "Poisson", "Counts", stats.poisson, {"rate": PLUS},
+           lambda rate: {"mu": rate}, lambda m: (_mean(m),), closed_form=True),
+    Family("negative_binomial", "Negative binomial", "Counts", stats.nbinom,
+           {"mean": PLUS, "size": PLUS}, lambda mean, size: {"n": size, "p": size / (size + mean)},
+           _negative_binomial_start),
+    Family("geometric", "Geometric", "Counts", stats.nbinom, {"probability": SHARE},
+           lambda p: {"n": 1, "p": p}, lambda m: (1 / (1 + _mean(m)),), closed_form=True),
+    Family("binomial", "Binomial", "Counts", stats.binom,
+           {"trials": Kind.TRIALS, "probability": SHARE}, lambda n, p: {"n": n, "p": p},
+           lambda m: (m.upper, _success(m)), closed_form=True),
+]
+COUNTS = [
+    *_INFLATABLE,
+    Family("beta_binomial", "Beta-binomial", "Counts", laws.betabinom,
+           {"trials": Kind.TRIALS, "alpha": PLUS, "beta": PLUS},
+           lambda n, a, b: {"n": n, "a": a, "b": b},
+           lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m)))),
+    Family("zipf", "Zipf", "Counts", laws.zipf, {"exponent": Kind.OVER_ONE},
+           lambda exponent: {"a": exponent},
+           lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),)),
+    *map(_zero_inflated, _INFLATABLE),
+]
+# fmt: on

@@ -1,0 +1,171 @@
+"""Maximum likelihood for any family: the closed form where there is one, else Newton's method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import ANY_NUMBER, POSITIVE, Setting, setting
+from densitylib.estimators.parametric.density import FAMILIES, Member
+from densitylib.estimators.parametric.family import Family, Kind
+from densitylib.estimators.parametric.likelihood import Batch, Likelihood
+from densitylib.estimators.parametric.newton import maximise
+
+FINE = 1024  # summary rows for a final fit
+MOST_TRIALS = 1000
+RANGES = {
+    Kind.POSITIVE: POSITIVE,
+    Kind.POSITIVE_BELOW_DATA: POSITIVE,
+    Kind.PROBABILITY: (0.0, 1.0),
+    Kind.OVER_ONE: (1 + 1e-9, 1e3),
+    Kind.TRIALS: (1, MOST_TRIALS),
+}
+
+
+@dataclass(frozen=True)
+class Parametric(Estimator):
+    """Every parameter is also a setting, and giving it a value pins it."""
+
+    method = "Parametric"
+    takes_censored = True
+    fewest_rows = 2
+
+    key: str
+    pinned: tuple[tuple[str, float], ...] = ()
+    free_threshold: bool = setting(
+        False, "Free the threshold", "Estimate where the density starts, and a beta's end."
+    )
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.key]
+
+    @property
+    def _has_limits(self) -> bool:
+        return self.key in ("beta", "kumaraswamy")
+
+    def settings(self) -> dict[str, Setting]:
+        pins = {
+            name: Setting(
+                name.replace("_", " "),
+                "Hold this parameter at a value. Leave it empty to estimate it.",
+                RANGES.get(kind, ANY_NUMBER),
+                whole=kind is Kind.TRIALS,
+            )
+            for name, kind in self.family.kinds.items()
+        }
+        return pins | (super().settings() if self.family.positive or self._has_limits else {})
+
+    def configured(self, **values: Any) -> Self:
+        pins = self._checked(values)
+        free = pins.pop("free_threshold", self.free_threshold)
+        return replace(self, pinned=tuple((dict(self.pinned) | pins).items()), free_threshold=free)
+
+    def objection(self, data: Observations) -> str | None:
+        family, pinned = self.family, dict(self.candidates(data)[0].pinned)
+        free = len(family.parameters.keys() - pinned.keys()) + self.free_threshold
+        if data.total < 2 * free or (len(data.ordered) < free and not data.censored):
+            return f"needs at least {2 * free} rows and {free} different values"
+        ends = data.summary(FINE).cells
+        first, last = ends[1].min(), ends[0].max()  # the support must reach into every row
+        if family.discrete:
+            if not (data.column.counts or _exact_counts(data)):
+                return "needs counts: whole numbers from 0 up"
+            if self.key == "zipf" and first < 1:
+                return "needs counts from 1 up"
+            if "extra_zeros" in family.parameters and (first >= 1 or data.column.windowed):
+                return "needs zeros that are not already a point mass"
+            if "trials" in family.parameters and last > pinned.get("trials", MOST_TRIALS):
+                return f"needs counts of at most {pinned.get('trials', MOST_TRIALS):g}"
+        if family.positive and not self.free_threshold:
+            threshold = pinned.get("threshold", 0)
+            if first < threshold or (first == threshold and self.key not in _DENSE_AT_ZERO):
+                return f"needs values above {threshold:g}"
+        if self._has_limits and not pinned.get("lower", -np.inf) < first:
+            return "needs values strictly between its limits"
+        if self._has_limits and not last < pinned.get("upper", np.inf):
+            return "needs values strictly between its limits"
+        return None
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        """The one candidate, with the limits that the column's description gives."""
+        known: dict[str, float] = {}
+        low, high = data.column.bounds
+        if self._has_limits and not self.free_threshold:
+            margin = 0.5 if data.column.counts else 0.0
+            if np.isfinite(high - low):
+                known = {"lower": low - margin, "upper": high + margin}
+            elif low == 0 and data.ordered.values[-1] < 1:
+                known = {"lower": 0.0, "upper": 1.0}
+        elif "trials" in self.family.parameters and high <= MOST_TRIALS:
+            known = {"trials": np.floor(high)}
+        return [replace(self, pinned=tuple((known | dict(self.pinned)).items()))]
+
+    def likelihood(self, batch: Batch, **held: Any) -> Likelihood:
+        free = self.free_threshold and self.family.positive
+        return Likelihood(self.family, batch, dict(self.pinned) | held, free)
+
+    def fit(self, data: Observations) -> Member:
+        (member,), (score,) = self.members([data], FINE, tolerance=1e-5)
+        if not np.isfinite(score):
+            raise DataError(f"No {self.family.label} with these settings can give every row.")
+        return member
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Member]]:
+        size = 80 if max(data.total for data in datasets) < 20_000 else 400
+        return [[member] for member in candidates[0].members(datasets, size, tolerance=0.02)[0]]
+
+    @np.errstate(all="ignore")  # the search visits parameters that overflow, and turns back
+    def members(
+        self, datasets: Sequence[Observations], size: int, tolerance: float
+    ) -> tuple[list[Member], Array]:
+        """Each data set's fit and mean log-likelihood, to `tolerance` nats over all its rows."""
+        options, held = 1, {}
+        if "trials" in self.family.parameters and "trials" not in dict(self.pinned):
+            trials = np.array([_trials_to_try(data) for data in datasets])
+            options, held = trials.shape[1], {"trials": trials.ravel()}
+        batch = Batch([data for data in datasets for _ in range(options)], size)
+        likelihood = self.likelihood(batch, **held)
+        values = {name: value.astype(float) for name, value in likelihood.guess.items()}
+        if likelihood.free and (open_ := np.flatnonzero(~likelihood.solved)).size:
+            best, _ = maximise(
+                lambda points, which: likelihood(points, open_[which]),
+                likelihood.start[open_],
+                tolerance / batch.total[open_],
+                self.family.kinked,
+            )
+            for name, value in likelihood.parameters(best[:, None], open_).items():
+                values[name][open_] = value[:, 0]
+        everyone = np.arange(len(batch.total))
+        scores = likelihood.at({n: v[:, None] for n, v in values.items()}, everyone)[:, 0]
+        winners = everyone[::options] + scores.reshape(-1, options).argmax(axis=1)
+        pinned = tuple(dict(self.pinned))
+        members = [
+            Member(self.key, {name: float(value[at]) for name, value in values.items()}, pinned)
+            for at in winners
+        ]
+        return members, scores[winners]
+
+
+_DENSE_AT_ZERO = ("exponential", "half_normal", "lomax", "generalised_pareto", "gompertz")
+
+
+def _exact_counts(data: Observations) -> bool:
+    values = data.ordered.values
+    return not (data.column.resolution or data.censored or values[0] < 0 or (values % 1).any())
+
+
+def _trials_to_try(data: Observations) -> Array:
+    """From the largest count upwards, and closely around the estimate by moments."""
+    largest = max(np.ceil(data.ordered.values[-1]), 1)
+    by_moments = data.mean**2 / max(data.mean - data.sd**2, data.mean / 10, 1e-9)
+    near = np.round(by_moments) + np.arange(-1, 2)
+    further = np.append(largest + np.arange(3), np.ceil(largest * np.array([1.3, 2, 5])))
+    return np.clip(np.append(further, near), largest, MOST_TRIALS)

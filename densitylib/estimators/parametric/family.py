@@ -1,0 +1,103 @@
+"""What a row of the table of families holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+
+
+class Kind(Enum):
+    """Where a parameter can lie. It decides the unbounded coordinate that the fitter moves."""
+
+    LOCATION = auto()  # anywhere, in the data's units
+    REAL = auto()  # anywhere, without units
+    POSITIVE = auto()
+    PROBABILITY = auto()
+    OVER_ONE = auto()
+    OVER_MINUS_ONE = auto()  # below -1, an extreme-value likelihood has no maximum
+    BELOW_DATA = auto()
+    ABOVE_DATA = auto()
+    POSITIVE_BELOW_DATA = auto()
+    BETWEEN_LIMITS = auto()
+    TRIALS = auto()  # whole, so it is searched and not moved
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Statistics of several data sets at once, from which a fit starts. Each is (datasets,)."""
+
+    x: Array  # (datasets, rows), sorted
+    shares: Array
+    median: Array
+    spread: Array
+    lower: Array  # the limits of a bounded family
+    upper: Array
+
+    def average(self, terms: Array) -> Array:
+        return (terms * self.shares).sum(axis=1)
+
+    def _sd(self, x: Array, smallest: Array | float) -> Array:
+        return np.maximum(np.sqrt(self.average((x - self.average(x)[:, None]) ** 2)), smallest)
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.average(self.x)
+
+    @cached_property
+    def sd(self) -> Array:
+        return self._sd(self.x, self.spread / 1000)
+
+    @cached_property
+    def skew(self) -> Array:
+        return self.average(((self.x - self.mean[:, None]) / self.sd[:, None]) ** 3)
+
+    @cached_property
+    def log_mean(self) -> Array:
+        return self.average(np.log(self.x))
+
+    @cached_property
+    def log_sd(self) -> Array:
+        return self._sd(np.log(self.x), 1e-12)
+
+    @cached_property
+    def typical(self) -> Array:
+        return np.exp(self.log_mean)
+
+
+@dataclass(frozen=True)
+class Family:
+    """`arguments` maps the parameters, in order, to the keywords of the scipy `law`."""
+
+    key: str
+    label: str
+    group: str
+    law: Any
+    parameters: dict[str, Kind]
+    arguments: Callable[..., dict[str, Any]]
+    start: Callable[[Moments], tuple[Any, ...]]
+    closed_form: bool = False  # on plain rows, `start` is the maximum
+    positive: bool = False  # lives above a threshold, which is 0 unless pinned or freed
+    kinked: bool = False  # the likelihood has a corner at each row
+    invertible: bool = False  # scipy's quantile function is quick
+
+    @property
+    def discrete(self) -> bool:
+        return hasattr(self.law, "logpmf")
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return self.parameters | ({"threshold": Kind.BELOW_DATA} if self.positive else {})
+
+    def keywords(self, values: dict[str, Any]) -> dict[str, Any]:
+        keywords = self.arguments(*(values[name] for name in self.parameters))
+        return keywords | ({"loc": values["threshold"]} if "threshold" in values else {})
+
+    def logpdf(self, x: Array, keywords: dict[str, Any]) -> Array:
+        if self.discrete:
+            return self.law.logpmf(np.ceil(x - 0.5), **keywords)
+        return self.law.logpdf(x, **keywords)

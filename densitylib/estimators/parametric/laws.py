@@ -1,0 +1,85 @@
+"""Distributions that scipy lacks, or whose CDF it computes one value at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+from densitylib.core.arrays import Array
+
+
+class _Kumaraswamy(stats.rv_continuous):
+    def _logpdf(self, x: Array, a: Array, b: Array) -> Array:
+        return np.log(a * b) + special.xlogy(a - 1, x) + special.xlog1py(b - 1, -(x**a))
+
+    def _pdf(self, x: Array, a: Array, b: Array) -> Array:
+        return np.exp(self._logpdf(x, a, b))
+
+    def _cdf(self, x: Array, a: Array, b: Array) -> Array:
+        return -np.expm1(b * np.log1p(-(x**a)))
+
+    def _sf(self, x: Array, a: Array, b: Array) -> Array:
+        return np.exp(b * np.log1p(-(x**a)))
+
+    def _ppf(self, p: Array, a: Array, b: Array) -> Array:
+        return (-np.expm1(np.log1p(-p) / b)) ** (1 / a)
+
+    def _munp(self, order: int, a: Array, b: Array) -> Array:
+        return b * special.beta(1 + order / a, b)
+
+
+class _SkewNormal(type(stats.skewnorm)):  # type: ignore[misc]
+    def _cdf(self, x: Array, a: Array) -> Array:
+        below = special.ndtr(x)
+        difference = below - 2 * special.owens_t(x, a)
+        # In the short tail the difference is rounding noise, and its first asymptotic term is not.
+        short = np.exp(self._logpdf(x, a)) / np.abs(x * (1 + a**2) + 2 / x)
+        return np.where(difference < 1e-10 * below, short, difference)
+
+
+class _Zipf(type(stats.zipf)):  # type: ignore[misc]
+    def _sf(self, k: Array, a: Array) -> Array:
+        return special.zeta(a, np.floor(k) + 1) / special.zeta(a)
+
+    def _cdf(self, k: Array, a: Array) -> Array:
+        return 1 - self._sf(k, a)
+
+
+class _BetaBinomial(type(stats.betabinom)):  # type: ignore[misc]
+    def _cdf(self, k: Array, n: Array, a: Array, b: Array) -> Array:
+        k, *shapes = np.broadcast_arrays(k, n, a, b)
+        distinct, which = np.unique(np.stack(shapes, axis=1), axis=0, return_inverse=True)
+        masses = stats.betabinom.pmf(np.arange(int(k.max()) + 1), *distinct.T[:, :, None])
+        return np.cumsum(masses, axis=1)[which, k.astype(int)]
+
+
+@dataclass(frozen=True)
+class ZeroInflated:
+    """With probability `extra` a zero, and otherwise a draw from `base`."""
+
+    base: Any
+
+    def logpmf(self, k: Array, extra: Array, **shapes: Array) -> Array:
+        ordinary = np.log1p(-extra) + self.base.logpmf(k, **shapes)
+        return np.where(k == 0, np.logaddexp(np.log(extra), ordinary), ordinary)
+
+    def cdf(self, k: Array, extra: Array, **shapes: Array) -> Array:
+        return extra * (k >= 0) + (1 - extra) * self.base.cdf(k, **shapes)
+
+    def sf(self, k: Array, extra: Array, **shapes: Array) -> Array:
+        return extra * (k < 0) + (1 - extra) * self.base.sf(k, **shapes)
+
+    def rvs(self, extra: float, size: int, random_state: Any, **shapes: float) -> Array:
+        draws = self.base.rvs(size=size, random_state=random_state, **shapes)
+        return draws * (random_state.random(size) >= extra)
+
+    def stats(self, extra: float, **shapes: float) -> tuple[float, float]:
+        mean, variance = self.base.stats(**shapes)
+        return (1 - extra) * mean, (1 - extra) * (variance + extra * mean**2)
+
+
+kumaraswamy = _Kumaraswamy(a=0, b=1, name="kumaraswamy")
+skewnorm = _SkewNormal(name="skewnorm")
+zipf = _Zipf(a=1, name="zipf")
+betabinom = _BetaBinomial(name="betabinom")

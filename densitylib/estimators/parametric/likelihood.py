@@ -1,0 +1,171 @@
+"""A family's log-likelihood on several data sets, over unbounded coordinates without units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from densitylib.core.arrays import Array, Indices, stacked
+from densitylib.core.observations import Observations
+from densitylib.estimators.parametric.family import Family, Kind, Moments
+
+NARROW = 0.03  # a cell under this share of the spread, and of its distance to a bound, is a point
+REACH = 14.0  # how far a logarithm may move from its start; ridges end here
+LEAST_WINDOW = 1e-7  # keeps a truncated fit from drifting off to where scipy has no digits
+
+
+class Batch:
+    """Summaries of several data sets, padded into (datasets, rows) arrays."""
+
+    def __init__(self, datasets: Sequence[Observations], size: int) -> None:
+        summaries = [data.summary(size) for data in datasets]
+        self.column = datasets[0].column
+        self.total = np.array([data.total for data in datasets])
+        self.median = np.array([data.quantile(0.5) for data in datasets])
+        self.spread = np.array([data.spread for data in datasets])
+        self.x = stacked([rows.values for rows in summaries])
+        self.shares = stacked([rows.weights for rows in summaries], 0.0) / self.total[:, None]
+        self.low, self.high = (stacked([rows.cells[end] for rows in summaries]) for end in (0, 1))
+        self.censored = stacked([rows.low < rows.high for rows in summaries]) > 0
+        room = np.minimum(self.spread[:, None], self.column.bounds[1] - self.x)
+        room = np.minimum(room, self.x - self.column.bounds[0])
+        self.wide = self.censored | (self.high - self.low > NARROW * room)
+
+    def gathered(self, mask: Array, *tables: Array) -> list[Array]:
+        """The shares and each table, keeping only the masked rows."""
+        mask = mask & (self.shares > 0)
+        order = np.argsort(~mask, axis=1, kind="stable")[:, : mask.sum(axis=1).max()]
+        return [np.take_along_axis(t, order, 1)[:, None] for t in (self.shares * mask, *tables)]
+
+
+class Likelihood:
+    """Mean log-likelihood per row, for the parameters that are not `pinned`."""
+
+    def __init__(self, family: Family, batch: Batch, pinned: dict[str, Any], free: bool) -> None:
+        self.family, self.batch = family, batch
+        self.pinned = {n: np.broadcast_to(v, batch.total.shape) for n, v in pinned.items()}
+        kinds = family.kinds if free or "threshold" in pinned else family.parameters
+        self.names = list(kinds)
+        self.free = [name for name in kinds if name not in pinned]
+        wide = batch.censored if family.discrete else batch.wide
+        upper = batch.low > batch.median[:, None]
+        self._points = batch.gathered(~wide, batch.x)
+        self._lower_cells = batch.gathered(wide & ~upper, batch.low, batch.high)
+        self._upper_cells = batch.gathered(wide & upper, batch.low, batch.high)
+        # A support must reach into every row.
+        self.first = np.where(wide, batch.high, batch.x).min(axis=1)
+        self.last = np.where(wide, batch.low, batch.x).max(axis=1)
+        plain = not (batch.column.windowed or (pinned.keys() - {"trials"}) or free)
+        self.solved = ~(wide & (batch.shares > 0)).any(axis=1) & (plain and family.closed_form)
+        self.guess = self._guess()
+        self.start = self.coordinates(self.guess)
+
+    def _guess(self) -> dict[str, Array]:
+        batch, family = self.batch, self.family
+        x = batch.x if family.discrete else self._inside_cells()
+        margin = np.where(self.solved, batch.column.resolution / 2, batch.spread / 4)
+        margin = np.where(np.ptp(x, axis=1) > 0, margin, batch.spread / 2)
+        lower = self.pinned.get("lower", x.min(axis=1) - margin)
+        upper = self.pinned.get("upper", self.pinned.get("trials", x.max(axis=1) + margin))
+        moments = Moments(x, batch.shares, batch.median, batch.spread, lower, upper)
+        guess = {}
+        if "threshold" in self.names:
+            guess["threshold"] = shift = self.pinned.get("threshold", lower)
+            moments = replace(moments, x=x - shift[:, None], median=batch.median - shift)
+        guess |= zip(family.parameters, family.start(moments), strict=True)
+        return {name: guess[name] + np.zeros(len(x)) for name in self.names} | self.pinned
+
+    def _inside_cells(self) -> Array:
+        """Row values, moved off a limit of the support into the part of their cell within it."""
+        batch, x = self.batch, self.batch.x
+        lower = self.pinned.get("lower", self.pinned.get("threshold"))
+        if lower is None and self.family.positive and "threshold" not in self.free:
+            lower = np.zeros(len(x))
+        if lower is not None:
+            inside = np.minimum(batch.high - lower[:, None], batch.spread[:, None]) / 2
+            x = np.where(x > lower[:, None], x, lower[:, None] + inside)
+        return x
+
+    def _frame(self, name: str, values: dict[str, Any], which: Any) -> tuple[Any, Any, Any, Any]:
+        """A parameter is origin + unit * link(coordinate): those three, and the link's inverse."""
+        kind, batch = self.family.kinds[name], self.batch
+        spread = batch.spread[which]
+        match kind:
+            case Kind.LOCATION:
+                return batch.median[which], spread, np.sinh, np.arcsinh
+            case Kind.REAL:
+                return 0.0, 1.0, np.positive, np.positive
+            case Kind.PROBABILITY:
+                return 0.0, 1.0, expit, logit
+            case Kind.BELOW_DATA:
+                return self.first[which], -spread, np.exp, np.log
+            case Kind.ABOVE_DATA:
+                return self.last[which], spread, np.exp, np.log
+            case Kind.POSITIVE_BELOW_DATA:
+                return 0.0, self.first[which] - values.get("threshold", 0.0), expit, logit
+            case Kind.BETWEEN_LIMITS:
+                return values["lower"], values["upper"] - values["lower"], expit, logit
+        return {Kind.OVER_ONE: 1.0, Kind.OVER_MINUS_ONE: -1.0}.get(kind, 0.0), 1.0, np.exp, np.log
+
+    def coordinates(self, values: dict[str, Any]) -> Array:
+        """(datasets, free parameters)."""
+        found = np.zeros((len(self.first), len(self.free)))
+        for axis, name in enumerate(self.free):
+            origin, unit, link, inverse = self._frame(name, values, slice(None))
+            share = (values[name] - origin) / unit
+            found[:, axis] = inverse(np.clip(share, 1e-9, 1 - 1e-9) if link is expit else share)
+        return found
+
+    def parameters(self, points: Array, which: Indices) -> dict[str, Array]:
+        """From (datasets, points, free parameters) to arrays of (datasets, points)."""
+        values = {name: value[which, None] for name, value in self.pinned.items()}
+        for name in sorted(self.free, key=lambda name: name != "threshold"):
+            axis = self.free.index(name)
+            origin, unit, link, _ = self._frame(name, values, (which, None))
+            at = points[..., axis]
+            if link is np.exp and self.family.kinds[name] is not Kind.BELOW_DATA:
+                start = self.start[which, axis, None]
+                at = np.minimum(np.maximum(at, start - 2 * REACH), start + REACH)
+            values[name] = origin + unit * link(np.maximum(at, -2 * REACH) if link is expit else at)
+        return {name: values[name] for name in self.names}
+
+    def __call__(self, points: Array, which: Indices) -> Array:
+        return self.at(self.parameters(points, which), which)
+
+    def at(self, values: dict[str, Array], which: Indices) -> Array:
+        law = self.family.law
+        keywords = self.family.keywords({name: value[..., None] for name, value in values.items()})
+        total: Any = 0.0
+        shares, x = (table[which] for table in self._points)
+        if x.size:
+            total = _weighted(self.family.logpdf(x, keywords), shares)
+        for cells, tail in ((self._lower_cells, law.cdf), (self._upper_cells, law.sf)):
+            if cells[0].size:
+                shares, low, high = (table[which] for table in cells)
+                total = total + _weighted(self._log_mass(tail, low, high, keywords), shares)
+        if self.batch.column.windowed:
+            low, high = self._whole(np.array(self.batch.column.window).T)
+            inside = (law.sf(low, **keywords) - law.sf(high, **keywords)).sum(axis=-1)
+            total = total - np.log(inside + LEAST_WINDOW)
+        return np.where(np.isfinite(total), total, -np.inf)
+
+    def _whole(self, x: Array) -> Array:
+        return np.floor(x) if self.family.discrete else x
+
+    def _log_mass(self, tail: Any, low: Array, high: Array, keywords: dict[str, Any]) -> Array:
+        levels = tail(self._whole(np.concatenate([low, high], axis=-1)), **keywords)
+        logs = np.log(np.abs(levels[..., low.shape[-1] :] - levels[..., : low.shape[-1]]))
+        if not np.isfinite(logs).all():  # a far cell's probability underflows before its density
+            nearest = np.where(
+                np.isinf(high), low, np.where(np.isinf(low), high, low / 2 + high / 2)
+            )
+            width = np.where(np.isinf(high - low), self.batch.spread.min(), high - low)
+            stand_in = self.family.logpdf(nearest, keywords) + np.log(width)
+            logs = np.where(np.isfinite(logs), logs, np.minimum(stand_in, -30))
+        return logs
+
+
+def _weighted(logs: Array, shares: Array) -> Array:
+    return (np.where(shares > 0, logs, 0) * shares).sum(axis=-1)
