@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from densitylib.comparison.stacking import stacking_weights
 from densitylib.core.arrays import Array
 from densitylib.core.blend import Blend
 from densitylib.core.density import Density
@@ -35,7 +36,10 @@ def ensemble(trials: Mapping[str, Trials], folds: Folds, test: int | None) -> De
     names = [key for key, own in trials.items() for _ in own.candidates]
     members = [fit for own in trials.values() for fit in own.rests[left_out]]
     scores = np.vstack([own.scores(checks) for own in trials.values()])
-    weights = bootstrap_weights(scores, validation_weights(folds, checks), folds.split.seed)
+    if folds.data.dimensions > 1:
+        weights = stacking_weights(scores, validation_weights(folds, checks))
+    else:
+        weights = bootstrap_weights(scores, validation_weights(folds, checks), folds.split.seed)
     kept = np.flatnonzero(weights >= min(SMALLEST_WEIGHT, weights.max()))
     blend = [members[at] for at in kept], weights[kept], tuple(names[at] for at in kept)
     return _respecting_the_column(*blend, folds.training(left_out))

@@ -89,6 +89,12 @@ class Observations:
         in_order = self.in_order and rows.dtype == bool
         return replace(self, low=low, high=high, weights=weights, in_order=in_order)
 
+    def thinned(self, most: int) -> Self:
+        """At most this many rows, always the same ones, with their own weights."""
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
+
     def spelled_out(self) -> Self:
         """Counts as repeated rows, so that both give the same result, unless they are too many."""
         if self.survey or summary.is_unit(self.weights) or self.total > SPELL_OUT_UP_TO:

@@ -99,3 +99,7 @@ class _JointCauchy(_Cauchy, Joint):
         power = (self.dimensions + 1) / 2
         distance = np.square((x - self.centre) / self.scale).sum(axis=1)
         return gammaln(power) - power * np.log(np.pi * (1 + distance)) - np.log(self.scale).sum()
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        draws = rng.normal(size=(size, self.dimensions)) / rng.normal(size=(size, 1))
+        return self.centre + self.scale * draws

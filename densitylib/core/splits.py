@@ -13,6 +13,7 @@ from densitylib.core.score import Floor
 from densitylib.core.summary import is_unit
 
 ROTATE_UP_TO = 20_000  # cells of the table; with more, one test part is precise enough
+JOINT_ROWS = 3000  # that validate in one part; several columns have no summary
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Folds:
 
     def validation_rows(self, part: int) -> Observations:
         rows = self.held_out(part)
-        return rows.summary(detail(rows))
+        return rows.summary(detail(rows)) if rows.dimensions == 1 else rows.thinned(JOINT_ROWS)
 
     def floor(self, check: Check) -> Floor:
         if check not in self._floors:

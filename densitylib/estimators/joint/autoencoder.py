@@ -1,0 +1,102 @@
+"""A density from an autoencoder: draw a code, decode it, and add Gaussian noise.
+
+The codes follow a KDE of the training rows' codes. A fixed sample of them makes the model a finite
+mixture, which is normalised exactly where the integral over all codes could only be estimated.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.estimator import Estimator
+from densitylib.core.joint import Joint
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.core.wrappers import Wrapper
+from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
+from densitylib.estimators.joint.network import Network, trained
+from densitylib.estimators.joint.rows import SEED, Standard
+
+TRAINING_ROWS = 1000
+CENTRES = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded(Wrapper, Joint, kind="autoencoder"):
+    """`inner` holds the decoded codes and the noise around them."""
+
+    network: Network
+    centre: Array
+    unit: Array
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.centre)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        hidden, code = self.network.slopes[1].shape
+        return {"code size": code, "hidden units": hidden, "noise": self.inner.params["bandwidth"]}
+
+    @property
+    def parameter_count(self) -> float:
+        return self.network.size + self.dimensions * (self.dimensions + 1) / 2
+
+    def encode(self, x: Array) -> Array:
+        return self.network.encode((x - self.centre) / self.unit)
+
+    def reconstruct(self, x: Array) -> Array:
+        return self.centre + self.unit * self.network.decode(self.encode(x))
+
+    def _logpdf(self, x: Array) -> Array:
+        return self.inner._logpdf(x)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return self.inner._sample(size, rng)
+
+
+@dataclass(frozen=True)
+class Autoencoder(Estimator):
+    method = "Autoencoder"
+    fewest_rows = 40
+
+    code: int | None = setting(
+        None, "Code size", "How many numbers each row is squeezed into.", range=(1, 32), whole=True
+    )
+    hidden: int = setting(
+        24, "Hidden units", "The width of the layers around the code.", range=(4, 128), whole=True
+    )
+    rounds: int = setting(
+        1, "Training rounds", "Each is 50 steps of the optimiser.", range=(1, 40), whole=True
+    )
+    progress: Callable[[float], object] | None = field(default=None, compare=False, repr=False)
+
+    def objection(self, data: Observations) -> str | None:
+        if self.code and self.code >= data.dimensions:
+            return "needs a code smaller than the number of columns"
+        return super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        sizes = np.clip([data.dimensions // 8, data.dimensions // 3], [1, 2], [4, 10])
+        codes = [self.code] if self.code else [int(q) for q in sizes if q < data.dimensions]
+        return [replace(self, code=code) for code in codes]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"code size": self.code or 1}
+
+    def fit(self, data: Observations) -> Decoded:
+        rows, size = Standard.robust(data.thinned(CENTRES)), self.code or 1
+        some = rows.thinned(TRAINING_ROWS * min(self.rounds, 2))
+        network = trained(some, size, self.hidden, self.rounds, self.progress)
+        codes = network.encode(rows.z)
+        owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), 4))
+        # Half of Scott's bandwidth, because the noise around each decoded point smooths as well.
+        bandwidth = 0.5 * len(codes) ** (-1 / (size + 4)) * codes.std(axis=0)
+        noise = np.random.default_rng(SEED).normal(size=(len(owners), size))
+        centres = network.decode(codes[owners] + bandwidth * noise)
+        fit = fitted_kernels(rows, centres, owners, diagonal=False)
+        kernels = Kernels(fit.weights, rows.points(centres), rows.spreads(fit.covariance))
+        return Decoded(kernels, network, rows.centre, rows.unit)

@@ -1,0 +1,113 @@
+"""Margins fitted one at a time, joined by a density of their normal scores.
+
+p(x) = inner(z) times the product of dz_j/dx_j. With a standard normal inside, the columns are
+independent; with a correlated one this is the Gaussian copula. Any other inner density also
+corrects the margins a little, and is normalised all the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.estimator import Estimator
+from densitylib.core.joint import Joint
+from densitylib.core.observations import Observations
+from densitylib.core.settings import Setting, setting
+from densitylib.core.wrappers import Wrapper
+from densitylib.estimators.joint.ellipses import gaussian
+from densitylib.estimators.joint.margins import MARGINS, margins
+from densitylib.estimators.joint.warp import Warp
+
+
+@dataclass(frozen=True, eq=False)
+class Warped(Wrapper, Joint, kind="copula"):
+    warps: tuple[Warp, ...]
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.warps)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {f"{name} (of normal scores)": value for name, value in self.inner.params.items()}
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count + sum(warp.free for warp in self.warps)
+
+    def _logpdf(self, x: Array) -> Array:
+        scores, stretch = normal_scores(self.warps, x)
+        return self.inner._logpdf(scores) + stretch
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        pairs = zip(self.warps, self.inner._sample(size, rng).T, strict=True)
+        return np.column_stack([warp.backward(z) for warp, z in pairs])
+
+
+def normal_scores(warps: Sequence[Warp], x: Array) -> tuple[Array, Array]:
+    """The rows' scores, and the log Jacobian of each row."""
+    scores, stretch = np.empty_like(x), np.zeros(len(x))
+    for at, warp in enumerate(warps):
+        scores[:, at], log_slopes = warp.forward(x[:, at])
+        stretch += log_slopes
+    return scores, stretch
+
+
+@dataclass(frozen=True)
+class Independent(Estimator):
+    method = "Independent"
+
+    def fit(self, data: Observations) -> Density:
+        standard = gaussian(np.zeros(data.dimensions), np.eye(data.dimensions), free=0)
+        return Warped(standard, margins(data, "flexible"))
+
+
+@dataclass(frozen=True)
+class Copula(Estimator):
+    """It takes the settings of `inner` as well as its own."""
+
+    method = "Copula"
+
+    inner: Estimator
+    margins: str = setting("flexible", "Margins", "The model of each column.", choices=MARGINS)
+
+    def settings(self) -> dict[str, Setting]:
+        shared = self.inner.settings()
+        return {name: shared[name] for name in shared if name != "bandwidth"} | super().settings()
+
+    def configured(self, **values: Any) -> Self:
+        values = self._checked(values)
+        kind = values.pop("margins", self.margins)
+        return replace(self, inner=self.inner.configured(**values), margins=kind)
+
+    def objection(self, data: Observations) -> str | None:
+        return super().objection(data) or self.inner.objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        return [replace(self, inner=inner) for inner in self.inner.candidates(data)]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return self.inner.chosen(data)
+
+    def fit(self, data: Observations) -> Density:
+        return Warped(self.inner.fit(self._scores(data)), margins(data, self.margins))
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Density]]:
+        inners = [candidate.inner for candidate in candidates]
+        return [
+            [
+                Warped(fit, margins(data, self.margins))
+                for fit in self.inner.fit_all(inners, [self._scores(data)])[0]
+            ]
+            for data in datasets
+        ]
+
+    def _scores(self, data: Observations) -> Observations:
+        scores = normal_scores(margins(data, self.margins), data.values)[0]
+        return replace(data, low=scores, high=scores)

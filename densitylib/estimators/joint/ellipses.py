@@ -1,0 +1,86 @@
+"""p(x) = sum of weight_k N(x | mean_k, covariance_k), or of Student t. One term is a Gaussian."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln
+
+from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.joint import Joint
+
+BLOCK = 400_000  # numbers in one temporary array
+
+
+def whitening(covariances: Array) -> tuple[Array, Array]:
+    """Matrices W for which W (x - mean) is standard normal, and the log determinant of each."""
+    sds = np.sqrt(np.diagonal(covariances, axis1=-2, axis2=-1))[..., None, :]
+    whiteners = np.linalg.inv(np.linalg.cholesky(covariances / sds / sds.mT)) / sds
+    return whiteners, np.log(np.diagonal(whiteners, axis1=-2, axis2=-1)).sum(axis=-1)
+
+
+def log_profile(squares: Array, columns: int, df: Any) -> Array:
+    """The standard normal's log density at these squared distances, or the t's if `df` is given."""
+    if df is None:
+        return -0.5 * (squares + columns * np.log(2 * np.pi))
+    power = (df + columns) / 2
+    height = gammaln(power) - gammaln(df / 2) - columns / 2 * np.log(np.pi * df)
+    return height - power * np.log1p(squares / df)
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipses(Joint, kind="joint_mixture"):
+    weights: Array
+    means: Array  # (components, columns)
+    covariances: Array  # (components, columns, columns); of a t, the scale matrices
+    free: float  # how many numbers were fitted
+    df: float | None = None
+
+    @property
+    def dimensions(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def params(self) -> dict[str, Any]:
+        tails = {} if self.df is None else {"degrees of freedom": self.df}
+        one, many = ("scale matrix", "scale matrices") if tails else ("covariance", "covariances")
+        if len(self.weights) == 1:
+            return {"mean": self.means[0].tolist(), one: self.covariances[0].tolist()} | tails
+        named = {"weights": self.weights, "means": self.means, many: self.covariances}
+        return {"components": len(self.weights)} | {k: v.tolist() for k, v in named.items()} | tails
+
+    @property
+    def parameter_count(self) -> float:
+        return self.free
+
+    @cached_property
+    def _whitening(self) -> tuple[Array, Array]:
+        return whitening(self.covariances)
+
+    def squares(self, x: Array) -> Array:
+        """(components, rows): squared Mahalanobis distances."""
+        white = self._whitening[0] @ (np.ascontiguousarray(x.T) - self.means[..., None])
+        return np.einsum("kdn,kdn->kn", white, white)
+
+    def log_joint(self, squares: Array) -> Array:
+        """(components, rows): log of weight times density, at these squared distances."""
+        heights = np.log(self.weights) + self._whitening[1]
+        return heights[:, None] + log_profile(squares, self.dimensions, self.df)
+
+    def _logpdf(self, x: Array) -> Array:
+        blocks = np.array_split(x, min(x.size * len(self.weights) // BLOCK + 1, len(x)))
+        return np.concatenate([log_sum_exp(self.log_joint(self.squares(b))) for b in blocks])
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        chosen = rng.choice(len(self.weights), size, p=self.weights)
+        draws = rng.normal(size=(size, self.dimensions))
+        if self.df is not None:
+            draws /= np.sqrt(rng.chisquare(self.df, (size, 1)) / self.df)
+        for at, root in enumerate(np.linalg.cholesky(self.covariances)):
+            draws[chosen == at] = self.means[at] + draws[chosen == at] @ root.T
+        return draws
+
+
+def gaussian(mean: Array, covariance: Array, free: float) -> Ellipses:
+    return Ellipses(np.ones(1), mean[None], covariance[None], free)

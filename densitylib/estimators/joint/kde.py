@@ -1,0 +1,63 @@
+"""A kernel density estimate of several columns. Beyond about six, expect a mixture to beat it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import POSITIVE, setting
+from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
+from densitylib.estimators.joint.rows import Standard
+
+MOST_CENTRES = 3000  # scoring costs rows times centres
+WIDTHS = (1.5, 1.2, 1.0, 0.8)
+
+
+@dataclass(frozen=True)
+class Kde(Estimator):
+    method = "KDE"
+
+    width: float | None = setting(
+        None,
+        "Width",
+        "A multiple of the bandwidth matrix that best predicts each training row from the others.",
+        range=(0.05, 20),
+    )
+    diagonal: bool = setting(False, "Diagonal", "Kernels follow the axes, and cannot tilt.")
+    bandwidth: float | None = setting(
+        None,
+        "Bandwidth",
+        "One kernel sd for all columns, in their own units. It replaces the other settings.",
+        range=POSITIVE,
+    )
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.width or self.bandwidth:
+            return [self]
+        return [replace(self, width=width) for width in WIDTHS]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        if self.bandwidth:
+            return {"bandwidth": self.bandwidth}
+        thinned = {"centres": MOST_CENTRES} if len(data) > MOST_CENTRES else {}
+        return {"width": self.width or 1.0, **thinned}
+
+    def fit(self, data: Observations) -> Kernels:
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Kernels]]:
+        return [self._fits(candidates, data) for data in datasets]
+
+    def _fits(self, candidates: Sequence[Self], data: Observations) -> list[Kernels]:
+        if self.bandwidth:
+            spread = self.bandwidth**2 * np.eye(data.dimensions)
+            return [Kernels(data.weights / data.total, data.values, spread)]
+        rows = Standard.robust(data.thinned(MOST_CENTRES))
+        fit = fitted_kernels(rows, rows.z, np.arange(len(rows.z)), self.diagonal)
+        centres, spread = rows.points(rows.z), rows.spreads(fit.covariance)
+        return [Kernels(fit.weights, centres, (c.width or 1) ** 2 * spread) for c in candidates]

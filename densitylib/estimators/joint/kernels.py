@@ -1,0 +1,110 @@
+"""p(x) = sum of weight_i N(x | centre_i, H): many centres that share one covariance H."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from densitylib.core.arrays import Array, Indices
+from densitylib.core.joint import Joint
+from densitylib.estimators.joint.ellipses import whitening
+from densitylib.estimators.joint.rows import RIDGE, Standard, shrunk, steadied
+
+BLOCK = 100_000  # pairs of a row and a centre that stay in the processor's cache
+ASKED_ROWS = 600  # that choose H
+ROUNDS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Kernels(Joint, kind="joint_kernels"):
+    weights: Array
+    centres: Array  # (centres, columns)
+    covariance: Array
+
+    @property
+    def dimensions(self) -> int:
+        return self.centres.shape[1]
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The bandwidth is the kernel's sd: one number, or one for each column."""
+        sds = np.sqrt(np.diag(self.covariance))
+        return {
+            "bandwidth": sds.tolist() if np.ptp(sds) else float(sds[0]),
+            "bandwidth matrix": self.covariance.tolist(),
+            "centres": len(self.centres),
+        }
+
+    @cached_property
+    def parameter_count(self) -> float:
+        """The trace of the smoother: how much of the density at each centre is its own."""
+        some = slice(None, None, len(self.centres) // 200 + 1)
+        own = np.log(self.weights[some]) + self._white[3] - self._logpdf(self.centres[some])
+        return float(np.exp(own).mean() * len(self.centres))
+
+    @property
+    def holds_data(self) -> bool:
+        return True
+
+    @cached_property
+    def _white(self) -> tuple[Array, Array, Array, float]:
+        """The origin, the whitener, each centre's linear terms, and the kernel's log height."""
+        origin, (whitener, log_size) = np.median(self.centres, axis=0), whitening(self.covariance)
+        white = whitener @ (self.centres - origin).T
+        terms = np.vstack([white, np.log(self.weights) - np.vecdot(white, white, axis=0) / 2])
+        return origin, whitener.T, terms, float(log_size) - self.dimensions / 2 * np.log(2 * np.pi)
+
+    def log_joints(self, x: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """Blocks of rows. A row's log of weight times kernel is (rows, centres) plus (rows,)."""
+        origin, whitener, terms, height = self._white
+        white = (x - origin) @ whitener
+        offsets = height - np.vecdot(white, white) / 2
+        white = np.column_stack([white, np.ones(len(x))])
+        length = max(BLOCK // len(self.centres), 8)
+        for rows in (slice(start, start + length) for start in range(0, len(x), length)):
+            yield rows, white[rows] @ terms, offsets[rows]
+
+    def _logpdf(self, x: Array) -> Array:
+        result = np.empty(len(x))
+        for rows, logs, offsets in self.log_joints(x):
+            top, shares = _exponentiated(logs)
+            result[rows] = offsets + top + np.log(shares.sum(axis=1))
+        return result
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        noise = rng.normal(size=(size, self.dimensions)) @ np.linalg.cholesky(self.covariance).T
+        return self.centres[rng.choice(len(self.centres), size, p=self.weights)] + noise
+
+
+def _exponentiated(logs: Array) -> tuple[Array, Array]:
+    """Each row's largest log, and in place of the logs their ratios to it."""
+    top = logs.max(axis=1)
+    logs -= top[:, None]
+    return top, np.exp(np.maximum(logs, -700, out=logs), out=logs)  # exp is slow in underflow
+
+
+def fitted_kernels(rows: Standard, centres: Array, owners: Indices, diagonal: bool) -> Kernels:
+    """Kernels in standard units, whose H maximises the leave-one-out likelihood, by EM.
+
+    Centre i comes from row `owners[i]`, takes its weight, and is left out when it is scored.
+    """
+    weights = rows.weights[owners] / rows.weights[owners].sum()
+    asked = np.arange(0, len(rows.z), -(-len(rows.z) // ASKED_ROWS))
+    z, votes = rows.z[asked], rows.weights[asked] / rows.weights[asked].sum()
+    scott = len(rows.z) ** (-2 / (rows.columns + 4))
+    spread = scott * shrunk(rows.covariance, 1.0 if diagonal else 0.1)
+    for _ in range(ROUNDS):
+        nearby, uses = np.empty_like(z), np.zeros(len(centres))
+        for block, logs, _ in Kernels(weights, centres, spread).log_joints(z):
+            logs[asked[block, None] == owners] = -np.inf
+            shares = _exponentiated(logs)[1]
+            parts = votes[block] / shares.sum(axis=1)
+            nearby[block] = shares @ centres * parts[:, None]
+            uses += parts @ shares
+        spread = (z.T * votes) @ z - z.T @ nearby - nearby.T @ z + (centres.T * uses) @ centres
+        spread = shrunk(spread, 1.0) if diagonal else steadied(spread, len(z))
+        # Rows that repeat in a column would otherwise drive its bandwidth to zero.
+        spread += (RIDGE + 1e-4 * scott) * np.eye(rows.columns)
+    return Kernels(weights, centres, spread)

@@ -1,0 +1,83 @@
+"""Fit each column alone, and keep the result as its map to normal scores."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import ndtri
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.observations import Observations
+from densitylib.estimators.joint.ellipses import log_profile
+from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.warp import Warp
+from densitylib.estimators.mixture.estimator import VariationalMixture
+
+MARGINS = {"flexible": "Flexible: a mixture", "smooth": "Smooth: Johnson's SU"}
+LEVELS = np.linspace(0, 1, 49)
+BEYOND = np.geomspace(0.003, 30, 14)  # knots past the extremes, in standard units
+SOFTNESS = np.geomspace(0.01, 30, 10)[:, None]
+
+# Several models share the margins of a training set, which are most of their cost.
+_FITTED: WeakKeyDictionary[Observations, dict[str, tuple[Warp, ...]]] = WeakKeyDictionary()
+
+
+def margins(data: Observations, kind: str) -> tuple[Warp, ...]:
+    known = _FITTED.setdefault(data, {})
+    if kind not in known:
+        rows = Standard.robust(data)
+        columns = [Observations(z, z, data.weights).ordered for z in rows.z.T]
+        standard = _flexible(columns) if kind == "flexible" else list(map(_smooth, columns))
+        known[kind] = tuple(
+            Warp(centre + unit * warp.knots, warp.scores, warp.slopes / unit, warp.free)
+            for warp, centre, unit in zip(standard, rows.centre, rows.unit, strict=True)
+        )
+    return known[kind]
+
+
+def _knots(column: Observations) -> Array:
+    """Quantiles, with even steps across the gaps between them, and a few far outside."""
+    low, high = column.values[[0, -1]]
+    inner = np.union1d(column.quantile(LEVELS), np.linspace(low, high, 16))
+    inner = np.concatenate([inner, inner[:-1] + np.diff(inner) / 2])
+    knots = np.sort(np.concatenate([low - BEYOND, inner, high + BEYOND]))
+    return knots[np.append(True, np.diff(knots) > 1e-6)]
+
+
+def _flexible(columns: list[Observations]) -> list[Warp]:
+    """A variational mixture, whose size is tuned by its evidence and costs no validation rows."""
+    estimator = VariationalMixture()
+    fits = estimator.fit_all([estimator], columns)
+    return [_tabulated(fit, _knots(column)) for (fit,), column in zip(fits, columns, strict=True)]
+
+
+def _tabulated(density: Density, knots: Array) -> Warp:
+    # A faint wide Cauchy keeps the scores rising through gaps and tails, where F is flat.
+    share, wide = 1e-4, 3.0
+    below = (1 - share) * density.cdf(knots) + share * np.arctan2(wide, -knots) / np.pi
+    heights = (1 - share) * density.pdf(knots) + share * wide / np.pi / (wide**2 + knots**2)
+    scores = ndtri(below)
+    rising = np.append(True, np.diff(np.maximum.accumulate(scores)) > 1e-9)
+    slopes = heights / np.exp(log_profile(scores**2, 1, None))
+    return Warp(knots[rising], scores[rising], slopes[rising], density.parameter_count)
+
+
+def _smooth(column: Observations) -> Warp:
+    """z = a + b asinh((x - origin) / softness): from a straight line to a logarithm.
+
+    It bends too little to fit a second peak, and so also keeps relations between columns simple.
+    """
+    rows = column.summary(128)
+    x, shares = rows.values, rows.weights / rows.total
+    inside = column.quantile([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1])
+    outside = np.array([0.05, 0.15, 0.4, 1, 3])
+    origins = np.concatenate([x[0] - outside, inside, x[-1] + outside])[:, None, None]
+    bent = np.arcsinh((x - origins) / SOFTNESS)
+    means = bent @ shares
+    sds = np.sqrt(np.square(bent - means[..., None]) @ shares) + 1e-9
+    likelihoods = -np.log(np.hypot(x - origins, SOFTNESS)) @ shares - np.log(sds)
+    best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
+    knots, softness = _knots(column), SOFTNESS[best[1]]
+    offsets = knots - origins[best[0], 0]
+    scores = (np.arcsinh(offsets / softness) - means[best]) / sds[best]
+    return Warp(knots, scores, 1 / (sds[best] * np.hypot(offsets, softness)), 4)

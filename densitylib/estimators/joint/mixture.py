@@ -1,0 +1,97 @@
+"""Mixtures of Gaussians or of Student t over several columns. One t component is a plain t."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.estimators.joint.ellipses import Ellipses
+from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.search import QUICK, THOROUGH, Effort, Search
+from densitylib.estimators.joint.updates import COVARIANCES
+
+SIZES = (1, 2, 3, 4, 6, 9, 14, 22)
+ROWS_A_COMPONENT = 12
+
+
+@dataclass(frozen=True)
+class Mixture(Estimator):
+    method = "Mixture"
+
+    components: int | None = setting(
+        None, "Components", "How many bell shapes are added up.", range=(1, 40), whole=True
+    )
+    covariance: str = setting(
+        "full", "Covariance", "Which shapes the components may take.", choices=COVARIANCES
+    )
+    prior: float | None = setting(
+        None,
+        "Prior on covariances",
+        "Imagined rows of the typical shape in each component, which stop it from collapsing.",
+        range=(0, 10_000),
+    )
+    heavy: bool = False  # t components
+
+    def objection(self, data: Observations) -> str | None:
+        if self.components and len(data) < 3 * self.components:
+            return f"needs at least {3 * self.components} rows"
+        return super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.components is not None:
+            return [self]
+        rows = min(data.total, len(data))
+        each = ROWS_A_COMPONENT + (self.covariance == "full") * 2 * data.dimensions
+        return [replace(self, components=size) for size in SIZES if size <= max(rows / each, 1)]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"components": self.components or 1}
+
+    def fit(self, data: Observations) -> Ellipses:
+        return self._fits([self], data, THOROUGH)[0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Ellipses]]:
+        return [self._fits(candidates, data, QUICK) for data in datasets]
+
+    def _fits(
+        self, candidates: Sequence[Self], data: Observations, effort: Effort
+    ) -> list[Ellipses]:
+        rows = Standard.robust(data)
+        search, fits = Search(rows, effort), []
+        for one in candidates:
+            size, prior = one.components or 1, one._prior(data)
+            if len(data) <= size + (0 if prior else data.dimensions):
+                raise DataError("This model needs more rows in every training set.")
+            with np.errstate(all="ignore"):  # a leap may overflow, and is then dropped
+                fit = search.mixture(size, one.covariance, prior, one.heavy)
+            means, covariances = rows.points(fit.means), rows.spreads(fit.covariances)
+            fits.append(replace(fit, means=means, covariances=covariances))
+        return fits
+
+    def _prior(self, data: Observations) -> float:
+        if self.prior is not None or data.column.textbook:
+            return self.prior or 0.0
+        return 1 + PRIOR[0] * data.dimensions**PRIOR[1] if self.covariance == "full" else 1.0
+PRIOR = [0.1, 1.7]
+
+@dataclass(frozen=True)
+class StudentT(Estimator):
+    method = "Parametric"
+
+    def fit(self, data: Observations) -> Ellipses:
+        return _ONE_T.fit(data)
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Ellipses]]:
+        return _ONE_T.fit_all([_ONE_T], datasets)
+
+
+_ONE_T = Mixture(components=1, heavy=True)

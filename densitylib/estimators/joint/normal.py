@@ -1,0 +1,50 @@
+"""One Gaussian over all columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.estimators.joint.ellipses import Ellipses, gaussian
+from densitylib.estimators.joint.rows import Standard, shrunk
+
+SHRINKAGES = (1.0, 0.6, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)
+
+
+@dataclass(frozen=True)
+class Normal(Estimator):
+    method = "Parametric"
+    fewest_rows = 3
+
+    shrinkage: float | None = setting(
+        None,
+        "Shrinkage",
+        "How far correlations are pulled to zero: 0 is maximum likelihood, and 1 is diagonal.",
+        range=(0, 1),
+    )
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.shrinkage is not None:
+            return [self]
+        return [replace(self, shrinkage=share) for share in SHRINKAGES]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"shrinkage": self.shrinkage} if self.shrinkage else {}
+
+    def fit(self, data: Observations) -> Ellipses:
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Ellipses]]:
+        return [[c._fitted(rows) for c in candidates] for rows in map(Standard.of, datasets)]
+
+    def _fitted(self, rows: Standard) -> Ellipses:
+        share, columns = self.shrinkage or 0.0, rows.columns
+        if not share and len(rows.z) <= columns:
+            raise DataError("This model needs more rows than columns in every training set.")
+        free = 2 * columns + (1 - share) * columns * (columns - 1) / 2
+        return gaussian(rows.centre, rows.spreads(shrunk(rows.covariance, share)), free)

@@ -1,0 +1,112 @@
+"""Principal components of the standardised columns, then a density that models the rest too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.estimators.joint.ellipses import Ellipses, gaussian
+from densitylib.estimators.joint.kde import Kde
+from densitylib.estimators.joint.kernels import Kernels
+from densitylib.estimators.joint.mixture import Mixture
+from densitylib.estimators.joint.rows import RIDGE, Standard, steadied
+
+LEADING = {"gaussian": "Gaussian (probabilistic PCA)", "mixture": "Mixture", "kde": "KDE"}
+MIXTURE_SIZES = (2, 4, 9)
+
+
+def principal_axes(covariance: Array) -> tuple[Array, Array]:
+    """Variances, largest first, and (columns, components) axes whose largest entry is positive."""
+    variances, axes = np.linalg.eigh(covariance)
+    # Rounding settles the tie between the entries of two standardised columns.
+    largest = np.abs(axes).round(9).argmax(axis=0)
+    axes = axes * np.sign(axes[largest, np.arange(len(axes))])
+    return np.maximum(variances[::-1], RIDGE), axes[:, ::-1]
+
+
+@dataclass(frozen=True)
+class Pca(Estimator):
+    method = "PCA"
+    fewest_rows = 5
+
+    components: int | None = setting(
+        None, "Components", "How many principal components are kept.", range=(1, 199), whole=True
+    )
+    leading: str = setting(
+        "gaussian", "Density of the components", "The rest is always Gaussian.", choices=LEADING
+    )
+    clusters: int | None = setting(
+        None, "Mixture components", "Used when the density is a mixture.", range=(1, 40), whole=True
+    )
+
+    def objection(self, data: Observations) -> str | None:
+        if self.components and self.components >= min(data.dimensions, len(data) - 1):
+            return "must keep fewer components than there are columns, and than there are rows"
+        inner = None if self.leading == "gaussian" else self._inner().objection(data)
+        return inner or super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        most = max(min(data.dimensions - 1, len(data) // 2 - 1), 1)
+        if self.leading == "gaussian":
+            steps = np.geomspace(1, most, 24) if most > 16 else np.arange(1, most + 1)
+        else:
+            steps = np.geomspace(min(2, most), min(most, 16 if self.leading == "mixture" else 8), 3)
+        kept = [self.components] if self.components else np.unique(steps.round()).astype(int)
+        sizes: list[int | None] = [self.clusters]
+        if self.leading == "mixture" and not self.clusters:
+            sizes = [size for size in MIXTURE_SIZES if 15 * size <= len(data)] or [1]
+        return [replace(self, components=int(q), clusters=size) for q in kept for size in sizes]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        clusters = {"clusters": self.clusters} if self.clusters else {}
+        return {"components": self.components or 1, **clusters}
+
+    def fit(self, data: Observations) -> Density:
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Density]]:
+        if self.leading == "gaussian":
+            return [[c._gaussian(rows) for c in candidates] for rows in map(Standard.of, datasets)]
+        return [self._flexible(candidates, data) for data in datasets]
+
+    def _inner(self) -> Mixture | Kde:
+        return Mixture(self.clusters) if self.leading == "mixture" else Kde(width=1.0)
+
+    def _gaussian(self, rows: Standard) -> Density:
+        """Tipping and Bishop's maximum likelihood: the discarded variances become their mean."""
+        kept, (variances, axes) = self.components or 1, principal_axes(rows.covariance)
+        variances[kept:] = variances[kept:].mean()
+        free = rows.columns * (kept + 1) - kept * (kept - 1) / 2 + 1
+        return gaussian(rows.centre, rows.spreads((axes * variances) @ axes.T), free)
+
+    def _flexible(self, candidates: Sequence[Self], data: Observations) -> list[Density]:
+        rows = Standard.of(data)
+        variances, axes = principal_axes(steadied(rows.covariance, rows.total))
+        fits = []
+        for kept in dict.fromkeys(c.components or 1 for c in candidates):
+            scores = rows.z @ axes[:, :kept]
+            inners = [c._inner() for c in candidates if (c.components or 1) == kept]
+            leading = replace(data, low=scores, high=scores)
+            own = inners[0].fit_all(inners, [leading])[0]  # type: ignore[arg-type]
+            fits += [_embedded(fit, rows, variances, axes) for fit in own]
+        return fits
+
+
+def _embedded(fit: Ellipses | Kernels, rows: Standard, variances: Array, axes: Array) -> Density:
+    """A density of the leading components, times a Gaussian for the rest, in the data's units."""
+    leading, rest = axes[:, : fit.dimensions], axes[:, fit.dimensions :]
+    noise = (rest * variances[fit.dimensions :]) @ rest.T
+    if isinstance(fit, Kernels):
+        spread = rows.spreads(leading @ fit.covariance @ leading.T + noise)
+        return Kernels(fit.weights, rows.points(fit.centres @ leading.T), spread)
+    spreads = rows.spreads(leading @ fit.covariances @ leading.T + noise)
+    free = fit.free + rest.shape[1] * (rows.columns + fit.dimensions + 3) / 2
+    return Ellipses(fit.weights, rows.points(fit.means @ leading.T), spreads, free)

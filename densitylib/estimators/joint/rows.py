@@ -1,0 +1,92 @@
+"""What every estimator of several columns does first: standardise, and thin what is too much."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.observations import Observations
+
+SEED = 0  # estimators take no seed, so that a fit depends on its rows alone
+RIDGE = 1e-10  # of a column's variance: keeps a covariance positive through rounding
+SCALE_ROWS = 4000
+FARTHEST = 1e3  # sds. The squares of rows beyond this would leave no digits for the others
+
+
+@dataclass(frozen=True, eq=False)
+class Standard:
+    """Rows as z = (x - centre) / unit, so that no fit depends on a column's units."""
+
+    z: Array  # (rows, columns)
+    weights: Array
+    centre: Array
+    unit: Array
+
+    @classmethod
+    def of(cls, data: Observations) -> Self:
+        """In units of each column's standard deviation."""
+        centre, unit = _centre_and_unit(data.values, data.weights)
+        return cls((data.values - centre) / unit, data.weights, centre, unit)
+
+    @classmethod
+    def robust(cls, data: Observations) -> Self:
+        """In units that a stray row does not move, with such rows drawn in."""
+        some = data.thinned(SCALE_ROWS)
+        ordered, trim = np.sort(some.values, axis=0), len(some) // 200 + (len(some) > 10)
+        low, high = ordered[trim], ordered[-1 - trim]
+        reach = np.where(high > low, 3 * (high - low), np.inf)
+        centre, unit = _centre_and_unit(some.values.clip(low - reach, high + reach), some.weights)
+        z = data.values - centre
+        z /= unit
+        return cls(z.clip(-FARTHEST, FARTHEST, out=z), data.weights, centre, unit)
+
+    @property
+    def columns(self) -> int:
+        return self.z.shape[1]
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def covariance(self) -> Array:
+        return covariance(self.z, self.weights)
+
+    def thinned(self, most: int) -> Self:
+        rows = Observations(self.z, self.z, self.weights).thinned(most)
+        return replace(self, z=rows.values, weights=rows.weights)
+
+    def points(self, z: Array) -> Array:
+        """Standard points, in the data's units."""
+        return self.centre + self.unit * z
+
+    def spreads(self, covariances: Array) -> Array:
+        """Standard covariances, in the data's units."""
+        return covariances * np.outer(self.unit, self.unit)
+
+
+def _centre_and_unit(values: Array, weights: Array) -> tuple[Array, Array]:
+    shares = weights / weights.sum()
+    centre = shares @ values
+    sd = np.sqrt(shares @ np.square(values - centre))
+    # A column that varies only in the held-out rows is constant here.
+    return centre, np.where(sd > 1e-15 * np.abs(centre), sd, np.where(centre, np.abs(centre), 1))
+
+
+def covariance(z: Array, weights: Array) -> Array:
+    """The maximum-likelihood covariance of standard rows."""
+    shares = weights / weights.sum()
+    centred = z - shares @ z
+    return (centred.T * shares) @ centred + RIDGE * np.eye(z.shape[1])
+
+
+def shrunk(covariances: Array, share: float) -> Array:
+    """With every correlation moved this share of the way to zero."""
+    return covariances * (1 - share + share * np.eye(covariances.shape[-1]))
+
+
+def steadied(covariances: Array, rows: float) -> Array:
+    """Shrunk only as far as few rows demand: a tight relation between columns is worth keeping."""
+    return shrunk(covariances, min((covariances.shape[-1] / rows) ** 2, 0.5))

@@ -1,0 +1,120 @@
+"""Fit a mixture of several columns: search on some of the rows, then polish on all of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.estimators.joint.ellipses import Ellipses
+from densitylib.estimators.joint.rows import SEED, Standard, steadied
+from densitylib.estimators.joint.tails import with_fitted_tails
+from densitylib.estimators.joint.updates import Updates
+from densitylib.estimators.mixture import em
+
+FIRST_DF = 8.0
+KEPT_FEATURES = 8_000_000  # more than this many are made afresh for each pass
+LLOYD_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Effort:
+    rows: int  # that the search sees
+    starts: int
+    cycles: int
+    tolerance: float  # nats per row
+    passes: int  # over all rows, at most
+
+
+QUICK = Effort(rows=3000, starts=1, cycles=4, tolerance=3e-3, passes=1)
+THOROUGH = Effort(rows=3000, starts=6, cycles=60, tolerance=1e-5, passes=30)
+
+
+class Search:
+    """The rows of one training set, ready for mixtures of any size."""
+
+    def __init__(self, rows: Standard, effort: Effort) -> None:
+        self.rows, self.effort = rows, effort
+        self.width = (rows.columns + 1) * (rows.columns + 2) // 2
+        self.some = rows.thinned(min(effort.rows, KEPT_FEATURES // self.width))
+        self.features = _features(self.some.z)
+
+    def mixture(self, size: int, covariance: str, prior: float, heavy: bool) -> Ellipses:
+        """In standard units. `heavy` asks for t components."""
+        some, effort = self.some, self.effort
+        shares = self._partitions(size)
+        sums = shares @ self.features.T
+        sums = np.concatenate([sums, sums[..., :1]], axis=-1) if heavy else sums
+        rule = Updates(some.columns, covariance, prior, some.covariance, FIRST_DF if heavy else None)
+        # The first rounds only pick the start, and the prior's target and the tails that suit it.
+        for cycles in (2, effort.cycles, *[effort.cycles] * (heavy and effort is THOROUGH)):
+            rule = replace(rule, target=self._pooled(rule, sums))
+            step = partial(rule.step, self.features, some.weights)
+            sums, values = em.converge(step, sums, effort.tolerance * some.total, cycles)
+            sums = sums[None, np.nan_to_num(values, nan=-np.inf).argmax()]
+            if heavy:
+                rule = replace(rule, df=with_fitted_tails(_density(rule, sums), some).df)
+        if len(some.z) < len(self.rows.z):
+            return _density(rule, self._polished(rule, sums))
+        fit = _density(rule, sums)
+        unseen = heavy and prior and covariance == "full"
+        return with_fitted_tails(fit, some, prior) if unseen else fit
+
+    def _partitions(self, size: int) -> Array:
+        """(starts, components, rows): the rows' weights, dealt out by k-means."""
+        from sklearn import config_context
+        from sklearn.cluster import kmeans_plusplus
+
+        z, weights = self.some.z, np.array(self.some.weights)
+        if size == 1:
+            return weights[None, None]
+        seeds = np.random.RandomState(SEED)
+        seeded = partial(kmeans_plusplus, z, size, sample_weight=weights, random_state=seeds)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            centres = np.array([seeded()[0] for _ in range(self.effort.starts)])
+        for _ in range(LLOYD_STEPS):
+            nearest = (z @ centres.mT - np.vecdot(centres, centres)[:, None] / 2).argmax(axis=-1)
+            shares = (nearest[:, None] == np.arange(size)[:, None]) * weights
+            centres = shares @ z / np.maximum(shares.sum(axis=-1, keepdims=True), 1e-300)
+        return shares
+
+    def _pooled(self, rule: Updates, sums: Array) -> Array:
+        """The typical covariance within a component, which the prior pulls each one towards."""
+        within = replace(rule, covariance="tied", prior=1e-3, target=np.eye(rule.columns))
+        return steadied(within.maximise(sums)[2].mean(axis=(0, 1)), self.some.total)
+
+    def _polished(self, rule: Updates, sums: Array) -> Array:
+        reached = -np.inf
+        for _ in range(self.effort.passes):
+            steps = [rule.step(*block, sums) for block in self._blocks()]
+            value, sums = (np.sum(part, axis=0) for part in zip(*steps, strict=True))
+            if value - reached < 30 * self.effort.tolerance * self.rows.total:
+                break
+            reached = value
+        return sums
+
+    def _blocks(self) -> Iterator[tuple[Array, Array]]:
+        z, weights, length = self.rows.z, self.rows.weights, KEPT_FEATURES // self.width
+        yield self._first_block, weights[:length]
+        for start in range(length, len(z), length):
+            yield _features(z[start : start + length]), weights[start : start + length]
+
+    @cached_property
+    def _first_block(self) -> Array:
+        return _features(self.rows.z[: KEPT_FEATURES // self.width])
+
+
+def _features(z: Array) -> Array:
+    return em.quadratic_features(np.ascontiguousarray(z.T))
+
+
+def _density(rule: Updates, sums: Array) -> Ellipses:
+    counts, means, covariances = (part[0] for part in rule.maximise(sums))
+    size, columns = means.shape
+    full = columns * (columns + 1) / 2
+    shapes = {"full": size * full, "tied": full, "diagonal": size * columns, "spherical": size}
+    free = size * (columns + 1) - 1 + shapes[rule.covariance] + (rule.df is not None)
+    order = np.argsort(-counts)
+    covariances = np.broadcast_to(covariances, (size, columns, columns))[order]
+    return Ellipses(counts[order] / counts.sum(), means[order], covariances, free, rule.df)

@@ -1,0 +1,33 @@
+"""The degrees of freedom of a t mixture, from how far the rows lie from their components."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from densitylib.estimators.joint.ellipses import Ellipses, log_profile
+from densitylib.estimators.joint.rows import Standard
+
+DFS = np.geomspace(1, 200, 40)[:, None]
+LARGEST_LEVERAGE = 0.9
+
+
+def with_fitted_tails(fit: Ellipses, rows: Standard, prior: float | None = None) -> Ellipses:
+    """With the likeliest degrees of freedom, and the common scale that goes with them.
+
+    A component lies closer to its own rows than to new ones. Given the `prior` that it was fitted
+    with, each distance is therefore taken as if its row had been left out (Sherman and Morrison).
+    """
+    columns, every = fit.dimensions, fit.squares(rows.z)
+    own = fit.log_joint(every).argmax(axis=0)
+    squares = every[own, np.arange(len(own))]
+    if prior is not None and fit.df is not None:
+        pulls = (rows.weights if rows.total <= len(own) else 1) * (fit.df + columns)
+        leverages = pulls * (squares + 1) / (fit.df + squares) / (fit.weights[own] * rows.total + prior)
+        squares = squares / (1 - np.minimum(leverages, LARGEST_LEVERAGE))
+    scales = np.ones_like(DFS)
+    for _ in range(4):
+        pulls = rows.weights / (DFS * scales + squares)
+        scales = (pulls @ squares / pulls.sum(axis=1) / columns + 1e-6)[:, None]
+    logs = log_profile(squares / scales, columns, DFS) - columns / 2 * np.log(scales)
+    best = (logs @ rows.weights).argmax()
+    return replace(fit, covariances=fit.covariances * scales[best], df=DFS[best].item())

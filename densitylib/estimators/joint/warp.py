@@ -1,0 +1,48 @@
+"""A smooth increasing map from a column to its normal score z = inverse Phi(F(x)).
+
+It is Gregory and Delbourgo's rational quadratic spline, continued straight past its ends. Its
+slope and inverse are exact, so a density built on it is normalised whatever the knots are.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    knots: Array
+    scores: Array
+    slopes: Array
+    free: float  # how many numbers were fitted
+
+    def forward(self, x: Array) -> tuple[Array, Array]:
+        """z, and log dz/dx."""
+        inside = x.clip(self.knots[0], self.knots[-1])
+        start, width, base, rise, left, right = self._pieces(self.knots, inside)
+        t = (inside - start) / width
+        bump = t * (1 - t)
+        below = 1 + (left + right - 2) * bump
+        slope = rise / width * (right * t**2 + 2 * bump + left * (1 - t) ** 2) / below**2
+        return base + rise * (t**2 + left * bump) / below + slope * (x - inside), np.log(slope)
+
+    def backward(self, z: Array) -> Array:
+        inside = z.clip(self.scores[0], self.scores[-1])
+        start, width, base, rise, left, right = self._pieces(self.scores, inside)
+        share = (inside - base) / rise
+        linear = left - share * (left + right - 2)
+        t = 2 * share / (linear + np.sqrt(np.maximum(linear**2 + 4 * (1 - linear) * share, 0)))
+        return start + width * t + (z - inside) / np.where(z < inside, *self.slopes[[0, -1]])
+
+    def _pieces(self, edges: Array, at: Array) -> Array:
+        return self._table.take(np.searchsorted(edges[1:-1], at), axis=1)
+
+    @cached_property
+    def _table(self) -> Array:
+        """For each piece: its start and length in x and in z, and its end slopes over its mean."""
+        widths, rises = np.diff(self.knots), np.diff(self.scores)
+        left, right = self.slopes[:-1] * widths / rises, self.slopes[1:] * widths / rises
+        return np.array([self.knots[:-1], widths, self.scores[:-1], rises, left, right])
