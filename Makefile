@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BROWSERS := chromium chromium-browser google-chrome google-chrome-stable
+
+.PHONY: run test benchmark browser
+.SECONDARY:
+
+run: .venv/installed
+	$(BIN)/densitylib $(ARGS)
+
+test: .venv/installed-test browser
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+benchmark: .venv/installed-benchmark browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
+
+# An installed Chrome or Chromium, else Debian's package, else Playwright's own build.
+browser:
+	@for name in $(BROWSERS); do command -v $$name >/dev/null && exit 0; done; \
+	if command -v apt-get >/dev/null; then \
+		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+		$$sudo apt-get update -qq && $$sudo apt-get install -y -qq chromium && exit 0; \
+	fi; \
+	$(BIN)/playwright install chromium

@@ -1,0 +1,127 @@
+"""Models over the data: density, CDF, survival, Q-Q and P-P."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from densitylib.analysis.picture import Picture
+from densitylib.core.density import Density
+from densitylib.figures.style import GREY, axis_type, band, chart, faded, line, model_line
+
+DATA = {"color": GREY, "width": 2, "shape": "hv"}
+GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
+
+
+class Curve(NamedTuple):
+    label: str
+    density: Density
+    style: dict[str, Any]
+
+    @classmethod
+    def of(cls, key: str, label: str, density: Density) -> "Curve":
+        return cls(label, density, model_line(key))
+
+
+def column_name(picture: Picture) -> str:
+    return picture.data.names[0] if picture.data.names else "value"
+
+
+def height_title(picture: Picture) -> str:
+    if picture.as_masses:
+        return "Probability"
+    return "Probability per factor of ten" if picture.log else "Probability density"
+
+
+def bars(picture: Picture) -> dict[str, Any]:
+    """An outline, since Plotly's own bars take their widths in the wrong units on a log axis."""
+    edges, heights = picture.bars
+    name = "Data, allowing for censoring" if picture.data.censored else "Data"
+    if picture.as_masses:
+        bar = {"type": "bar", "x": edges[1:] - 0.5, "y": heights, "name": name}
+        return bar | {"marker": {"color": faded(GREY, 0.4)}, "hovertemplate": "%{x}: %{y:.3~g}"}
+    outline = np.repeat(edges, 3)[1:-1], np.append(np.outer(heights, [0, 1, 1]), 0)
+    style = {"color": faded(GREY, 0.55), "width": 0.6}
+    return line(*outline, name, style, fill="tozeroy", fillcolor=faded(GREY, 0.28))
+
+
+def density(picture: Picture, curves: Sequence[Curve], under: Sequence[Any] = ()) -> go.Figure:
+    """`under` are further traces, drawn between the data and the curves."""
+    mode = "lines+markers" if picture.as_masses else "lines"
+    lines = [line(*picture.curve(c.density), c.label, c.style, mode=mode) for c in curves]
+    figure = chart(
+        [bars(picture), *under, *lines], column_name(picture), height_title(picture), picture.log
+    )
+    tallest = picture.bars[1].max()
+    top = min(max([tallest, *(trace["y"].max() for trace in lines)]), 2.5 * tallest or np.inf)
+    window = np.log10(picture.window) if picture.log else picture.window
+    figure.update_layout(xaxis_range=window, yaxis_range=[0, 1.08 * top], showlegend=True)
+    _mark_masses(figure, picture)
+    return figure
+
+
+def _mark_masses(figure: go.Figure, picture: Picture) -> None:
+    low, high = picture.window
+    for row, (value, share) in enumerate(picture.masses):
+        note = {"text": f"{share:.1%} at {value:g}", "yref": "paper", "y": 1 - 0.06 * row}
+        shown = min(max(value, low), high)
+        if shown == value:
+            figure.add_shape(
+                type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE | {"width": 2}
+            )
+        side = "right" if shown > (low + high) / 2 else "left"
+        at = np.log10(shown) if picture.log else shown
+        figure.add_annotation(note, x=at, xanchor=side, showarrow=False, borderpad=4)
+
+
+def cumulative(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
+    data = line(*picture.cumulative(picture.empirical), "Data", DATA)
+    lines = [line(*picture.cumulative(c.density), c.label, c.style) for c in curves]
+    return chart([data, *lines], column_name(picture), "Share at or below", picture.log)
+
+
+def survival(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
+    data = line(*picture.survival(picture.empirical), "Data", DATA)
+    lines = [line(*picture.survival(c.density), c.label, c.style) for c in curves]
+    y_axis = {"type": "log", "dtick": 1}
+    return chart([data, *lines], column_name(picture), "Share above", picture.log, yaxis=y_axis)
+
+
+def quantiles(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
+    traces = []
+    for curve in curves:
+        model, sample, (low, high) = picture.quantile_pairs(curve.density)
+        if curve is curves[0]:
+            traces += band(model, low, high, "Where 95% of points would fall", GREY)
+            traces.append(line(model, model, "Perfect fit", GUIDE))
+        traces.append(_points(model, sample, curve))
+    name = column_name(picture)
+    return chart(
+        traces,
+        f"{name}: model quantile",
+        "Data quantile",
+        picture.log,
+        yaxis=axis_type(picture.log),
+    )
+
+
+def probabilities(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
+    points = [_points(*picture.probability_pairs(curve.density), curve) for curve in curves]
+    guide = line([0, 1], [0, 1], "Perfect fit", GUIDE)
+    return chart([guide, *points], "Model's share at or below", "Data's share at or below")
+
+
+def _points(x: Any, y: Any, curve: Curve) -> dict[str, Any]:
+    return line(
+        x, y, curve.label, {}, mode="markers", marker={"color": curve.style["color"], "size": 5}
+    )
+
+
+VIEWS = {
+    "Density": density,
+    "CDF": cumulative,
+    "Tail": survival,
+    "Q-Q": quantiles,
+    "P-P": probabilities,
+}

@@ -1,0 +1,77 @@
+"""Held-out scores: the leaderboard's gaps, and a validation curve."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from densitylib.figures.style import GREY, chart, line, literal, model_line
+
+
+def gaps(table: pd.DataFrame) -> go.Figure:
+    """Bars reach two paired standard errors, so one that touches zero is close to the best."""
+    colours = [model_line(str(key))["color"] for key in table.index]
+    # One model far behind would squeeze the others together, so it waits at the edge.
+    reach = (table.gap + 2 * table.gap_se).to_numpy()
+    edge = min(reach.max(), 6 * np.median(reach)) * 1.05 or 1.0
+    symbols = np.where(table.close_to_best, "circle", "circle-open")
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": table.gap.clip(upper=0.98 * edge),
+        "y": [literal(name) for name in table.model],
+        "customdata": table.gap,
+        "error_x": {
+            "array": 2 * table.gap_se * (table.gap < edge),
+            "color": GREY,
+            "thickness": 1.2,
+            "width": 3,
+        },
+        "marker": {
+            "color": colours,
+            "size": 11,
+            "symbol": np.where(table.gap < edge, symbols, "triangle-right"),
+            "line": {"width": 2, "color": colours},
+        },
+        "hovertemplate": "%{y}: %{customdata:.3~g}<extra></extra>",
+    }
+    figure = chart([points], "Gap to the best, nats per row", "")
+    figure.update_xaxes(range=[-0.06 * edge, edge], zeroline=True, zerolinecolor=GREY)
+    figure.update_yaxes(type="category", autorange="reversed")
+    return figure.update_layout(height=max(figure.layout.height, 22 * len(table) + 80))
+
+
+def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
+    """`curve` has the setting in its first column. `current` is the value in use."""
+    name = str(curve.columns[0])
+    curve = curve.drop_duplicates(name).sort_values(name)
+    errors = {"array": 2 * curve.gap_se, "color": GREY, "thickness": 1, "width": 2}
+    trace = line(
+        curve[name],
+        curve.score,
+        "Validation rows",
+        model_line(key),
+        mode="lines+markers",
+        error_y=errors,
+    )
+    wide = curve[name].min() > 0 and curve[name].max() > 15 * curve[name].min()
+    figure = chart([trace], name.capitalize(), "Validation log-likelihood, nats per row", wide)
+    figure.add_shape(
+        type="line",
+        x0=current,
+        x1=current,
+        y0=0,
+        y1=1,
+        yref="paper",
+        line={"color": GREY, "dash": "dot"},
+    )
+    at = np.log10(current) if wide else current
+    return figure.add_annotation(
+        x=at, y=1, yref="paper", yanchor="bottom", text=f"in use: {current:.3g}", showarrow=False
+    )
+
+
+def weights(shares: pd.DataFrame) -> go.Figure:
+    colours = [model_line(str(key))["color"] for key in shares.index]
+    bars = {"type": "bar", "orientation": "h", "x": shares.weight, "y": shares.model}
+    figure = chart([bars | {"marker": {"color": colours}}], "Weight in the ensemble", "")
+    return figure.update_layout(xaxis_tickformat=".0%", yaxis_autorange="reversed")

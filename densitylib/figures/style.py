@@ -1,0 +1,85 @@
+"""The look that all charts share, and the one place where text from a file enters a chart."""
+
+import html
+import zlib
+from typing import Any
+
+import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
+
+# Okabe and Ito's colours and Tol's, safe for colour-blind readers and visible on light and dark.
+BLUE, ORANGE, GREEN, PINK = "#1f7fc4", "#e69f00", "#009e73", "#cc79a7"
+SKY, RED, OLIVE, VIOLET = "#56b4e9", "#d55e00", "#999933", "#8f6fd8"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET)
+GREY = "#8a8f98"
+DASHES = ("solid", "dash", "dot", "dashdot")
+HEIGHT = 430
+
+_HUES = {"ensemble": BLUE, "kde": GREEN, "histogram": OLIVE, "mixture": RED, "log": VIOLET}
+_OTHER_HUES = (ORANGE, PINK, SKY, "#b5651d", "#44aa99", "#aa4499")
+
+
+def literal(text: object) -> str:
+    """Plotly reads tags in any label, and %{...} in a hover template."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def model_line(key: str) -> dict[str, Any]:
+    """A model's colour and dash, the same on every page. Variants of a method share its hue."""
+    first_word, code = key.split("_")[0].split("#")[0], zlib.crc32(key.encode())
+    if first_word in _HUES and key != "log_logistic":
+        dash = DASHES[0 if key in _HUES or key == "log_spline" else 1 + code % 3]
+        return {"color": _HUES[first_word], "dash": dash, "width": 3 if key == "ensemble" else 2.2}
+    return {"color": _OTHER_HUES[code % 6], "dash": DASHES[code // 6 % 2], "width": 2.2}
+
+
+def faded(colour: str, opacity: float) -> str:
+    return "rgba({}, {}, {}, {})".format(*hex_to_rgb(colour), opacity)
+
+
+def chart(traces: list[Any], x: str, y: str, log_x: bool = False, **layout: Any) -> go.Figure:
+    """A figure with the shared layout. The axis titles may come from a file."""
+    figure = go.Figure(
+        traces,
+        {
+            "height": HEIGHT,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "legend": {
+                "orientation": "h",
+                "yanchor": "bottom",
+                "y": 1.0,
+                "x": 0,
+                "traceorder": "normal",
+            },
+            "hoverlabel": {"namelength": -1},
+            "xaxis": {"title": {"text": literal(x)}, "zeroline": False, **axis_type(log_x)},
+            "yaxis": {"title": {"text": literal(y)}, "zeroline": False, "exponentformat": "power"},
+        },
+    )
+    return figure.update_layout(**layout) if layout else figure
+
+
+def axis_type(log: bool) -> dict[str, Any]:
+    return {"type": "log", "minorloglabels": "complete"} if log else {}
+
+
+def line(x: Any, y: Any, name: str, style: dict[str, Any], **more: Any) -> dict[str, Any]:
+    trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": literal(name)}
+    return trace | {"line": style, "hovertemplate": "%{x:.5~g}: %{y:.3~g}"} | more
+
+
+def band(x: Any, low: Any, high: Any, name: str, colour: str) -> list[dict[str, Any]]:
+    edge = {"width": 0}
+    return [
+        line(x, low, name, edge, showlegend=False, hoverinfo="skip", hovertemplate=None),
+        line(
+            x,
+            high,
+            name,
+            edge,
+            fill="tonexty",
+            fillcolor=faded(colour, 0.2),
+            hoverinfo="skip",
+            hovertemplate=None,
+        ),
+    ]

@@ -1,0 +1,95 @@
+"""The tables that come with the dashboard: real ones, and ones drawn from a known density."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from densitylib.analysis.known import KNOWN
+from densitylib.core.density import Density
+from densitylib.estimators.parametric.density import Member
+from densitylib.home import DASHBOARD
+from densitylib.tables.reading import read_table
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Links name a sample by its key, so a released sample's rows must never change."""
+
+    label: str
+    load: Callable[[], pd.DataFrame]
+    credit: str
+    roles: Mapping[str, Any] = field(default_factory=dict)
+    truth: Density | None = None  # of the first column
+
+
+def _real(file: str, label: str, credit: str, /, **roles: Any) -> Sample:
+    return Sample(label, partial(read_table, DASHBOARD / "sample_data" / file), credit, roles)
+
+
+def _draws(truth: Density, rows: int, decimals: int, seed: int) -> np.ndarray:
+    """By inversion from the bit generator's own stream, which numpy promises never to change."""
+    uniform = (np.random.PCG64(seed).random_raw(rows) >> 11) * 2.0**-53
+    return truth.ppf(uniform).round(decimals)
+
+
+def _drawn(label: str, truth: Density, name: str, rows: int, decimals: int) -> Sample:
+    def load() -> pd.DataFrame:
+        return pd.DataFrame({name: _draws(truth, rows, decimals, seed=rows)})
+
+    return Sample(f"Generated: {label}", load, "Drawn from a known density.", truth=truth)
+
+
+LIFETIME = Member.of("weibull", shape=1.8, scale=900)
+
+
+def _lifetimes() -> pd.DataFrame:
+    hours = _draws(LIFETIME, 600, 1, seed=1)
+    watched = _draws(Member.of("uniform", lower=700, upper=1600), 600, 1, seed=2)
+    status = np.where(hours <= watched, "failed", "running")
+    return pd.DataFrame({"hours": np.minimum(hours, watched), "status": status})
+
+
+SAMPLES = {
+    "penguins": _real(
+        "penguins.csv", "Penguins", "Kristen Gorman and the Palmer Station Antarctica LTER, CC0."
+    ),
+    "wages": _real(
+        "us_wages_1988.csv", "US wages, 1988", "US Census Bureau, Current Population Survey."
+    ),
+    "math_scores": _real(
+        "math_test_scores.csv", "Maths test scores", "US National Center for Education Statistics."
+    ),
+    "pixels": _real("photo_pixels.csv", "Photo pixels", "Photograph by Rachel Michetti, CC0."),
+    "earthquakes": _real("earthquakes.csv", "Earthquakes", "US Geological Survey."),
+    "countries": _real(
+        "countries.csv", "Countries", "Based on free material from GAPMINDER.ORG, CC BY 4.0."
+    ),
+    "clinic_visits": _real(
+        "clinic_visits.csv", "Clinic visits", "RAND Health Insurance Experiment."
+    ),
+    "digits": _real(
+        "digits.csv",
+        "Handwritten digits",
+        "E. Alpaydin and C. Kaynak, Bogazici University, 1998, doi:10.24432/C50P49, CC BY 4.0.",
+        column="px_3_3",
+        columns=tuple(f"px_{row}_{column}" for row in range(8) for column in range(8)),
+        label="label",
+    ),
+    "two_humps": _drawn("two humps", KNOWN["two_humps"][1], "minutes", 1000, 2),
+    "latency": _drawn("latencies", KNOWN["latency"][1], "latency_ms", 20_000, 3),
+    "claims": _drawn("claims, 70% zero", KNOWN["claims"][1], "claim_usd", 5000, 2),
+    "lifetimes": Sample(
+        "Generated: lifetimes, some running",
+        _lifetimes,
+        "Drawn from a known density.",
+        {"censoring": "right", "censor_column": "status", "censor_level": "running"},
+        LIFETIME,
+    ),
+    "fifteen": _drawn(
+        "fifteen readings", Member.of("normal", mean=0.8, sd=0.1**0.5), "reading", 15, 3
+    ),
+}

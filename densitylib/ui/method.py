@@ -1,0 +1,91 @@
+"""The pieces that every method page shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import streamlit as st
+
+from densitylib.core.errors import DataError
+from densitylib.core.tuning import Tuned
+from densitylib.estimators.registry import lookup
+from densitylib.figures import fit, scores
+from densitylib.sharing.study import MOST_BY_HAND, HandSet
+from densitylib.ui import controls, page, state, text, views
+from densitylib.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Method:
+    """A model with the study's settings: fitted, or with the reason why it could not be."""
+
+    lab: Workspace
+    key: str
+    tuned: Tuned | None
+    refusal: str = ""
+
+    @classmethod
+    def fitted(cls, lab: Workspace, key: str) -> "Method":
+        try:
+            return cls(lab, key, lab.tuned(lab.study.estimator(key)))
+        except DataError as error:
+            return cls(lab, key, None, str(error))
+
+    @property
+    def curves(self) -> list[fit.Curve]:
+        label = lookup(self.key, 1).label
+        own = [fit.Curve.of(self.key, label, self.tuned.density)] if self.tuned else []
+        return views.with_truth(self.lab, own)
+
+    def in_use(self, name: str) -> float | None:
+        if (tuned := self.tuned) is None:
+            return None
+        return self.lab.cached(
+            ("chosen", tuned.estimator), lambda: tuned.estimator.chosen(self.lab.data.rest)
+        ).get(name)
+
+    def warn(self) -> None:
+        if self.refusal:
+            st.warning(text.literal(self.refusal), icon=":material/block:")
+
+    def validation_tab(self, name: str) -> dict[str, Callable[[], None]]:
+        def draw() -> None:
+            untuned = replace(self.lab.study.estimator(self.key), **{name: None})
+            try:
+                curve = self.lab.tuned(untuned).curve
+            except DataError:
+                curve = None
+            if curve is None:
+                st.info("There are too few rows to tune on.")
+                return
+            controls.show(scores.validation(curve, self.key, self.in_use(name) or 1))
+            st.caption(
+                "Each candidate was fitted on training rows and scored on the others. Higher is "
+                "better. Bars reach two standard errors of the difference from the best."
+            )
+
+        return {"Validation": draw} if self.tuned else {}
+
+    def actions(self) -> None:
+        """Enter the current settings as a row of the leaderboard."""
+        if self.tuned is None:
+            return
+        study = self.lab.study
+        row = HandSet(key=self.key, settings=study.settings.get(self.key, {}))
+        if row in study.by_hand:
+            page.link("leaderboard", "See it on the leaderboard")
+            return
+        full = len(study.by_hand) >= MOST_BY_HAND
+        st.button(
+            "Add to leaderboard",
+            icon=":material/add:",
+            on_click=state.update,
+            kwargs={"by_hand": (*study.by_hand, row)},
+            disabled=full,
+            help="Remove a row that was set by hand first." if full else None,
+        )
+
+
+def account(name: str) -> None:
+    with st.expander("How it works, and when it fails"):
+        st.markdown((files("densitylib.ui") / "accounts" / f"{name}.md").read_text("utf-8"))

@@ -1,0 +1,106 @@
+"""The frame of every page: the state from its address, the sidebar and the heading."""
+
+from typing import Any
+
+import streamlit as st
+
+from densitylib.core.errors import DataError
+from densitylib.sharing.address import from_query, to_query
+from densitylib.ui import source, state, text
+from densitylib.ui.workspace import Workspace
+
+# Group -> page address -> title and icon.
+NAVIGATION = {
+    "": {
+        "": ("Data", "table_chart"),
+        "leaderboard": ("Leaderboard", "leaderboard"),
+        "answers": ("Answers", "help"),
+        "groups": ("Groups", "groups"),
+    },
+    "Methods": {
+        "parametric": ("Parametric", "function"),
+        "bayesian": ("Bayesian", "update"),
+        "histogram": ("Histogram", "bar_chart"),
+        "kde": ("KDE", "waves"),
+        "mixture": ("Mixture", "stacked_line_chart"),
+        "multivariate": ("Several columns", "scatter_plot"),
+    },
+    "Learn": {"lab": ("Lab", "science")},
+}
+PAGES = {address: page for group in NAVIGATION.values() for address, page in group.items()}
+
+
+def script(address: str) -> str:
+    return f"pages/{address}.py" if address else "app.py"
+
+
+def open_page(address: str, title: str | None = None) -> Workspace:
+    """Call this first in every page. It stops the page if there is no table to show."""
+    name = PAGES[address][0]
+    st.set_page_config(f"{name} · Density Lab", ":material/area_chart:", layout="wide")
+    if "study" not in st.session_state:
+        _restore()
+    table = state.table()
+    if table is not None:
+        state.replace_study(state.study().with_defaults(table.frame))
+    _sidebar(address, table)
+    write_address()
+    heading = st.container(horizontal=True, vertical_alignment="bottom")
+    heading.title(title or name, anchor=False, width="content")
+    if table is None:
+        st.info("This address keeps your settings but not your data. Choose the file again.")
+        source.choose_table()
+        source.upload_problem()
+        st.stop()
+    st.session_state.subject = heading.empty()
+    lab = Workspace(table)
+    name_columns(lab, *filter(None, [lab.study.column]))
+    return lab
+
+
+def name_columns(lab: Workspace, *columns: str) -> None:
+    """Say beside the title which columns the page shows, if not the study's one column."""
+    named = ", ".join(columns[:4]) + (f" and {len(columns) - 4} more" if len(columns) > 4 else "")
+    filtered = ", filtered" if lab.study.filters else ""
+    st.session_state.subject.text(
+        " in ".join(filter(None, [named, lab.table.name])) + filtered, width="stretch"
+    )
+
+
+def write_address() -> None:
+    query = to_query(state.study())
+    if st.query_params.to_dict() != query:  # or Back would need two presses
+        st.query_params.from_dict(query)
+
+
+def link(address: str, label: str | None = None, **more: Any) -> None:
+    name, icon = PAGES[address]
+    query = to_query(state.study())
+    st.page_link(
+        script(address), label=label or name, icon=f":material/{icon}:", query_params=query, **more
+    )
+
+
+def chart_and_side() -> list[Any]:
+    return st.columns([3, 1], gap="medium")
+
+
+def _restore() -> None:
+    try:
+        state.replace_study(from_query(st.query_params.to_dict()))
+    except DataError as error:
+        text.problem(error)
+        st.button("Start afresh", on_click=st.query_params.clear)
+        st.stop()
+
+
+def _sidebar(address: str, table: state.Table | None) -> None:
+    with st.sidebar:
+        if table is not None and address:
+            source.choose_column(table)
+        for group, pages in NAVIGATION.items():
+            with st.container(gap=None):
+                if group:
+                    st.caption(group)
+                for other in pages:
+                    link(other)

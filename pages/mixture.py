@@ -1,0 +1,3 @@
+from densitylib.ui import page
+
+lab = page.open_page("mixture")
