@@ -1,6 +1,7 @@
 """Average the contenders, with weights from validation rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -8,11 +9,14 @@ from densitylib.comparison.stacking import stacking_weights
 from densitylib.core.arrays import Array
 from densitylib.core.blend import Blend
 from densitylib.core.density import Density
+from densitylib.core.estimator import Estimator
 from densitylib.core.fitting import with_set_aside
 from densitylib.core.observations import Observations
 from densitylib.core.splits import Folds
 from densitylib.core.tuning import Trials, validation_weights
 from densitylib.core.wrappers import Restricted, Rounded
+
+Recipe = tuple[tuple[float, Estimator], ...]  # weighted candidates, ready to be fitted again
 
 DRAWS = 200
 SMALLEST_WEIGHT = 0.01
@@ -29,25 +33,33 @@ def bootstrap_weights(scores: Array, weights: Array, seed: int) -> Array:
     return (odds / odds.sum(axis=0)).mean(axis=1)
 
 
-def ensemble(trials: Mapping[str, Trials], folds: Folds, test: int | None) -> Density:
+def ensemble(
+    trials: Mapping[str, Trials], folds: Folds, test: int | None
+) -> tuple[Density, Recipe]:
     """The ensemble that never saw the `test` part; with None, the one fitted on all rows."""
     checks = folds.validations(test)
     left_out = frozenset(() if test is None else (test,))
-    names = [key for key, own in trials.items() for _ in own.candidates]
-    members = [fit for own in trials.values() for fit in own.rests[left_out]]
+    entries = [
+        entry
+        for key, own in trials.items()
+        for entry in zip(repeat(key), own.candidates, own.rests[left_out])
+    ]
     scores = np.vstack([own.scores(checks) for own in trials.values()])
     if folds.data.dimensions > 1:
         weights = stacking_weights(scores, validation_weights(folds, checks))
     else:
         weights = bootstrap_weights(scores, validation_weights(folds, checks), folds.split.seed)
     kept = np.flatnonzero(weights >= min(SMALLEST_WEIGHT, weights.max()))
-    blend = [members[at] for at in kept], weights[kept], tuple(names[at] for at in kept)
-    return _respecting_the_column(*blend, folds.training(left_out))
+    names, candidates, members = zip(*(entries[at] for at in kept), strict=True)
+    weights = weights[kept] / weights[kept].sum()
+    density = blended(members, weights, names, folds.training(left_out))
+    return density, tuple(zip(weights.tolist(), candidates, strict=True))
 
 
-def _respecting_the_column(
-    members: list[Density], weights: Array, names: tuple[str, ...], data: Observations
+def blended(
+    members: Sequence[Density], weights: Array, names: tuple[str, ...], data: Observations
 ) -> Density:
+    """Average fits of `data.rest`, keeping to the column's bounds, counts and point masses."""
     column = data.column
     low, high = column.limits
     window = tuple((max(a, low), min(b, high)) for a, b in column.window if a < high and b > low)

@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from densitylib.comparison.ensemble import ensemble
+from densitylib.comparison.ensemble import Recipe, ensemble
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
@@ -58,6 +58,7 @@ class Leaderboard:
     table: pd.DataFrame
     skipped: dict[str, str]
     models: Mapping[str, Density]
+    recipes: Mapping[str, Recipe]
     tested_rows: int
 
     @property
@@ -99,8 +100,9 @@ def rank(
     members = {key: own for key, own in trials.items() if key not in by_hand}
     if not members:
         raise DataError(f"No model can be fitted. {next(iter(skipped.values()))}")
-    scored[ENSEMBLE] = tests.run([ensemble(members, folds, test) for test in folds.tests])
-    best = ensemble(members, folds, None)
+    scored[ENSEMBLE] = tests.run([ensemble(members, folds, test)[0] for test in folds.tests])
+    best, recipe = ensemble(members, folds, None)
+    recipes = {ENSEMBLE: recipe}
 
     rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", {"models": len(best.params)}, best)}
     makers: dict[str, Callable[[], Density]] = {ENSEMBLE: lambda: best}
@@ -111,11 +113,12 @@ def rank(
             everyone[key].label, candidate.method, candidate.chosen(data.rest), quick
         )
         makers[key] = partial(fit_one, candidate, data)
+        recipes[key] = ((1.0, candidate),)
     table = _standings(scored, tests.weights).join(pd.DataFrame.from_dict(rows, orient="index"))
     table["by_hand"] = table.index.isin(list(by_hand))
     table = table[["model", "method", *table.columns.drop(["model", "method"])]]
     return Leaderboard(
-        table, skipped, Refits({key: makers[key] for key in table.index}), tests.count
+        table, skipped, Refits({key: makers[key] for key in table.index}), recipes, tests.count
     )
 
 
