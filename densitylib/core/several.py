@@ -53,7 +53,8 @@ def _needless(values: Array, steps: Array, names: tuple[str, ...]) -> dict[int, 
     centred = values - values.mean(axis=0)
     covariance = centred.T @ centred / len(values)
     sds = np.sqrt(np.diag(covariance))
-    reasons, kept = {}, []
+    reasons: dict[int, str] = {}
+    kept: list[int] = []
     for at, sd in enumerate(sds):
         if np.ptp(values[:, at]) <= 4 * np.spacing(abs(values[0, at])):
             reasons[at] = "is constant"

@@ -5,7 +5,7 @@ mixture, which is normalised exactly where the integral over all codes could onl
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -72,7 +72,6 @@ class Autoencoder(Estimator):
     rounds: int = setting(
         1, "Training rounds", "Each is 50 steps of the optimiser.", range=(1, 40), whole=True
     )
-    progress: Callable[[float], object] | None = field(default=None, compare=False, repr=False)
 
     def objection(self, data: Observations) -> str | None:
         if self.code and self.code >= data.dimensions:
@@ -87,10 +86,10 @@ class Autoencoder(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"code size": self.code or 1}
 
-    def fit(self, data: Observations) -> Decoded:
+    def fit(self, data: Observations, progress: Callable[[float], object] | None = None) -> Decoded:
         rows, size = Standard.robust(data.thinned(CENTRES)), self.code or 1
         some = rows.thinned(TRAINING_ROWS * min(self.rounds, 2))
-        network = trained(some, size, self.hidden, self.rounds, self.progress)
+        network = trained(some, size, self.hidden, self.rounds, progress)
         codes = network.encode(rows.z)
         owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), 4))
         # Half of Scott's bandwidth, because the noise around each decoded point smooths as well.

@@ -53,7 +53,7 @@ class Kernels(Joint, kind="joint_kernels"):
         """The origin, the whitener, each centre's linear terms, and the kernel's log height."""
         origin, (whitener, log_size) = np.median(self.centres, axis=0), whitening(self.covariance)
         white = whitener @ (self.centres - origin).T
-        terms = np.vstack([white, np.log(self.weights) - np.vecdot(white, white, axis=0) / 2])
+        terms = np.vstack([white, np.log(self.weights) - np.vecdot(white.T, white.T) / 2])
         return origin, whitener.T, terms, float(log_size) - self.dimensions / 2 * np.log(2 * np.pi)
 
     def log_joints(self, x: Array) -> Iterator[tuple[slice, Array, Array]]:

@@ -78,8 +78,9 @@ class Mixture(Estimator):
     def _prior(self, data: Observations) -> float:
         if self.prior is not None or data.column.textbook:
             return self.prior or 0.0
-        return 1 + PRIOR[0] * data.dimensions**PRIOR[1] if self.covariance == "full" else 1.0
-PRIOR = [0.1, 1.7]
+        # A full covariance has more to learn, in proportion to the square of the columns.
+        return 1 + data.dimensions**2 / 25 if self.covariance == "full" else 1.0
+
 
 @dataclass(frozen=True)
 class StudentT(Estimator):

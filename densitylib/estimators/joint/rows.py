@@ -37,7 +37,7 @@ class Standard:
         ordered, trim = np.sort(some.values, axis=0), len(some) // 200 + (len(some) > 10)
         low, high = ordered[trim], ordered[-1 - trim]
         reach = np.where(high > low, 3 * (high - low), np.inf)
-        centre, unit = _centre_and_unit(some.values.clip(low - reach, high + reach), some.weights)
+        centre, unit = _centre_and_unit(data.values.clip(low - reach, high + reach), data.weights)
         z = data.values - centre
         z /= unit
         return cls(z.clip(-FARTHEST, FARTHEST, out=z), data.weights, centre, unit)

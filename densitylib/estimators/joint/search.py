@@ -16,6 +16,7 @@ from densitylib.estimators.mixture import em
 FIRST_DF = 8.0
 KEPT_FEATURES = 8_000_000  # more than this many are made afresh for each pass
 LLOYD_STEPS = 3
+THINNEST = 1e-7  # variance of the prior's target, which repeated rows would drive to zero
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Effort:
     passes: int  # over all rows, at most
 
 
-QUICK = Effort(rows=3000, starts=1, cycles=4, tolerance=3e-3, passes=1)
+QUICK = Effort(rows=6000, starts=1, cycles=5, tolerance=3e-3, passes=2)
 THOROUGH = Effort(rows=3000, starts=6, cycles=60, tolerance=1e-5, passes=30)
 
 
@@ -46,13 +47,17 @@ class Search:
         shares = self._partitions(size)
         sums = shares @ self.features.T
         sums = np.concatenate([sums, sums[..., :1]], axis=-1) if heavy else sums
-        rule = Updates(some.columns, covariance, prior, some.covariance, FIRST_DF if heavy else None)
-        # The first rounds only pick the start, and the prior's target and the tails that suit it.
+        rule = Updates(
+            some.columns, covariance, prior, some.covariance, FIRST_DF if heavy else None
+        )
+        within = replace(rule, covariance="tied", prior=1e-3, target=np.eye(rule.columns))
+        rule = replace(rule, target=self._typical(within, sums))
+        # A short first round picks the start. Each round ends by fitting the prior and the tails.
         for cycles in (2, effort.cycles, *[effort.cycles] * (heavy and effort is THOROUGH)):
-            rule = replace(rule, target=self._pooled(rule, sums))
             step = partial(rule.step, self.features, some.weights)
             sums, values = em.converge(step, sums, effort.tolerance * some.total, cycles)
             sums = sums[None, np.nan_to_num(values, nan=-np.inf).argmax()]
+            rule = replace(rule, target=self._typical(rule, sums))
             if heavy:
                 rule = replace(rule, df=with_fitted_tails(_density(rule, sums), some).df)
         if len(some.z) < len(self.rows.z):
@@ -79,10 +84,15 @@ class Search:
             centres = shares @ z / np.maximum(shares.sum(axis=-1, keepdims=True), 1e-300)
         return shares
 
-    def _pooled(self, rule: Updates, sums: Array) -> Array:
-        """The typical covariance within a component, which the prior pulls each one towards."""
-        within = replace(rule, covariance="tied", prior=1e-3, target=np.eye(rule.columns))
-        return steadied(within.maximise(sums)[2].mean(axis=(0, 1)), self.some.total)
+    def _typical(self, rule: Updates, sums: Array) -> Array:
+        """The prior's likeliest target: the harmonic mean of the components' covariances.
+
+        Their plain mean would blur any component that is much thinner than the others.
+        """
+        counts, _, covariances = rule.maximise(sums)
+        shares = (counts / counts.sum())[..., None, None]
+        typical = np.linalg.inv((shares * np.linalg.inv(covariances)).sum(axis=(0, 1)))
+        return steadied(typical, self.some.total) + THINNEST * np.eye(rule.columns)
 
     def _polished(self, rule: Updates, sums: Array) -> Array:
         reached = -np.inf

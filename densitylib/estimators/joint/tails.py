@@ -21,8 +21,10 @@ def with_fitted_tails(fit: Ellipses, rows: Standard, prior: float | None = None)
     own = fit.log_joint(every).argmax(axis=0)
     squares = every[own, np.arange(len(own))]
     if prior is not None and fit.df is not None:
-        pulls = (rows.weights if rows.total <= len(own) else 1) * (fit.df + columns)
-        leverages = pulls * (squares + 1) / (fit.df + squares) / (fit.weights[own] * rows.total + prior)
+        # A survey row leaves with all its weight; of a counted row, only one copy leaves.
+        leaving = rows.weights if rows.total <= len(own) else 1
+        pulls = leaving * (fit.df + columns) / (fit.df + squares)
+        leverages = pulls * (squares + 1) / (fit.weights[own] * rows.total + prior)
         squares = squares / (1 - np.minimum(leverages, LARGEST_LEVERAGE))
     scales = np.ones_like(DFS)
     for _ in range(4):

@@ -6,10 +6,11 @@ each component's plain count as one more feature.
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices
+from densitylib.core.arrays import Array, Indices, Mask
 from densitylib.estimators.joint.ellipses import log_profile
 from densitylib.estimators.joint.rows import RIDGE
 from densitylib.estimators.mixture import em
@@ -64,7 +65,7 @@ class Updates:
         """Each start's log posterior, and its next sums."""
         counts, means, covariances = self.maximise(sums)
         roots, usable = _roots(covariances)
-        precisions = np.linalg.inv(roots @ roots.mT)
+        precisions: Any = np.linalg.inv(roots @ roots.mT)
         log_sizes = np.log(np.diagonal(roots, axis1=-2, axis2=-1)).sum(axis=-1)
         heights = np.log(counts / counts.sum(axis=-1, keepdims=True)) - log_sizes
         squares = self._squares(means, precisions)
@@ -104,7 +105,7 @@ class Updates:
         return likelihood, sums
 
 
-def _roots(covariances: Array) -> tuple[Array, Array]:
+def _roots(covariances: Array) -> tuple[Any, Mask]:
     """Cholesky factors, and which starts have them: a leap can overshoot a covariance."""
     try:
         return np.linalg.cholesky(covariances), np.ones(len(covariances), bool)

@@ -1,0 +1,102 @@
+"""Grids, bars and a few rows to draw. None of them grows with the number of rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from densitylib.analysis.joint.conditional import conditional
+from densitylib.analysis.joint.marginal import marginal
+from densitylib.core.arrays import Array, Indices
+from densitylib.core.density import Density
+from densitylib.core.observations import Observations
+
+SHARES = (0.95, 0.8, 0.5, 0.2)  # of the probability, inside each contour
+MOST_GROUPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """One column: bars of the data, and the model's curve."""
+
+    name: str
+    edges: Array
+    bars: Array
+    x: Array
+    curve: Array
+
+    @classmethod
+    def of(cls, density: Density, data: Observations, at: int) -> Self:
+        values, (low, high) = data.values[:, at], span(data, at)
+        bins = int(np.clip(2 * np.sqrt(data.total), 5, 50))
+        edges = np.linspace(low, high, bins + 1)
+        bars = np.histogram(values, edges, weights=data.weights)[0] / np.diff(edges) / data.total
+        x = np.linspace(low, high, 200)
+        return cls(data.names[at], edges, bars, x, conditional(density, at, {}).pdf(x))
+
+
+def span(data: Observations, at: int) -> tuple[float, float]:
+    """The range of a column's axis: its bulk and a little more."""
+    some = data.thinned(5000)
+    values = some.values[:, at]
+    low, high = Observations(values, values, some.weights).bulk
+    margin = 0.08 * (high - low) or 0.1 * abs(low) or 1.0
+    return low - margin, high + margin
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """The density of two columns on a grid."""
+
+    x: Array
+    y: Array
+    logs: Array  # (y, x)
+    levels: Array  # log densities of the smallest regions that hold the `SHARES`
+
+    @classmethod
+    def of(cls, density: Density, data: Observations, pair: Sequence[int], size: int) -> Self:
+        both = marginal(density, pair)
+        x, y = (np.linspace(*span(data, at), size) for at in pair)
+        levels = np.quantile(both.logpdf(both.rvs(2000, 0)), 1 - np.array(SHARES))
+        return cls(x, y, both.logpdf(np.stack(np.meshgrid(x, y), axis=-1)), levels)
+
+    @property
+    def rings(self) -> Array:
+        """The grid on a scale where the contours lie at 0, 1, 2..."""
+        ends = [self.levels[0] - 6, *self.levels, self.levels[-1] + 0.9]
+        return np.interp(self.logs, ends, [-4, *range(len(SHARES)), len(SHARES) - 0.1])
+
+
+def some_rows(data: Observations, most: int) -> Indices:
+    """Rows to draw, in a fixed random order. A heavier row is likelier to be among them."""
+    keys = np.random.default_rng(0).exponential(size=len(data)) / data.weights
+    first = np.argpartition(keys, min(most, len(data)) - 1)[:most]
+    return first[np.argsort(keys[first])]
+
+
+def groups(labels: pd.Series) -> dict[str, Indices]:
+    """Label -> its positions. Rare labels become one group, so that the legend stays short."""
+    labels = labels.fillna("(missing)")
+    common = sorted(labels.value_counts().index[:MOST_GROUPS])
+    found = {name: np.flatnonzero(labels == name) for name in common}
+    rest = np.flatnonzero(~labels.isin(common))
+    return found | ({"(other)": rest} if rest.size else {})
+
+
+def pixel_grid(names: Sequence[str]) -> list[list[str]] | None:
+    """The names by row and column, if they all end like px_2_5 and fill an image."""
+    ends = [re.search(r"(\d{1,4})\D(\d{1,4})$", name) for name in names]
+    cells = {(int(end[1]), int(end[2])): n for end, n in zip(ends, names, strict=True) if end}
+    rows, columns = (sorted({cell[side] for cell in cells}) for side in (0, 1))
+    if min(len(rows), len(columns)) < 4 or not len(rows) * len(columns) == len(cells) == len(names):
+        return None
+    return [[cells[row, column] for column in columns] for row in rows]
+
+
+def images(rows: Array, names: Sequence[str], grid: list[list[str]], rest: pd.Series) -> Array:
+    """(rows, height, width). `rest` has the values of the pixels that are not in `names`."""
+    pixels = pd.DataFrame(rows, columns=list(names)).reindex(columns=np.ravel(grid)).fillna(rest)
+    return pixels.to_numpy(float).reshape(len(rows), len(grid), -1)

@@ -1,0 +1,93 @@
+"""The views of PCA."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from densitylib.analysis.joint.components import Principal, with_values
+from densitylib.analysis.joint.pictures import Margin, Plane
+from densitylib.core.tuning import tune
+from densitylib.estimators.joint.mixture import Mixture
+from densitylib.estimators.joint.pca import Pca
+from densitylib.figures import scores
+from densitylib.figures.joint import planes, summaries
+from densitylib.ui import controls
+from densitylib.ui.multivariate import model, picking
+from densitylib.ui.multivariate.planes import RINGS
+from densitylib.ui.workspace import Workspace, explained
+
+
+def _principal(lab: Workspace) -> Principal:
+    return lab.cached(("principal",), lambda: Principal.of(lab.data))
+
+
+def _projection(lab: Workspace, side: DeltaGenerator) -> None:
+    with side:
+        drawn = picking.drawn(lab)
+    rows = lab.cached(("projection",), lambda: _principal(lab).projection(lab.data))
+    split = lab.study.split
+
+    def compute() -> tuple[Plane, list[Margin]]:
+        fit = tune(Mixture(), rows, split).density
+        return Plane.of(fit, rows, (0, 1), 100), [Margin.of(fit, rows, at) for at in (0, 1)]
+
+    with model.working("Fitting"):
+        plane, margins = lab.cached(("projected", split), compute)
+    controls.show(planes.contours(plane, margins, rows.values[drawn.rows], drawn.groups))
+    st.caption(f"A Gaussian mixture of the first two components. {RINGS} {drawn.note}")
+
+
+def _variance(lab: Workspace, side: DeltaGenerator) -> None:
+    controls.show(summaries.explained(_principal(lab).explained), "variance")
+    st.caption("Each column is standardised first, so that its units do not matter.")
+
+
+def _loadings(lab: Workspace, side: DeltaGenerator) -> None:
+    controls.show(summaries.loadings(_principal(lab).loadings, lab.data.names), "loadings")
+    st.caption("The correlation of each column with each of the leading components.")
+
+
+def _likelihood(lab: Workspace, side: DeltaGenerator) -> None:
+    with explained(), model.working("Fitting"):
+        tuned = lab.tuned(Pca())
+    if tuned.curve is None:
+        st.info("This table leaves only one choice: one component, and noise for the rest.")
+        return
+    figure = scores.validation(tuned.curve, "pca", tuned.estimator.chosen(lab.data)["components"])
+    figure.update_layout(height=planes.TALL, xaxis_dtick=1 if len(tuned.curve) < 12 else None)
+    controls.show(figure, "likelihood")
+    st.caption(
+        "Probabilistic PCA treats what it discards as noise, so every size is a density over all "
+        "columns. Bars reach two standard errors of the difference from the best."
+    )
+
+
+def _whitening(lab: Workspace, side: DeltaGenerator) -> None:
+    with side:
+        pair, drawn = picking.pair(lab), picking.drawn(lab, 750)
+    data = lab.data
+    names = [data.names[at] for at in pair]
+    own = lab.cached(
+        ("principal", pair), lambda: Principal.of(with_values(data, data.values[:, pair], names))
+    )
+    xy = data.values[drawn.rows][:, pair]
+    panels = {
+        "Standardised": (own.standard(xy), drawn.groups, names),
+        "Whitened": (own.whitened(xy), drawn.groups, ["Component 1", "Component 2"]),
+    }
+    controls.show(planes.side_by_side(panels, square=True), "whitening")
+    st.caption(f"Whitening turns the pair onto its axes and gives each variance 1. {drawn.note}")
+
+
+VIEWS = {
+    "Projection": _projection,
+    "Explained variance": _variance,
+    "Loadings": _loadings,
+    "Held-out likelihood": _likelihood,
+    "Whitening": _whitening,
+}
+
+
+def pca(lab: Workspace, side: DeltaGenerator) -> None:
+    with side:
+        view = controls.choice("pca_view", "Show", list(VIEWS), widget=st.radio)
+    VIEWS[view](lab, side)

@@ -1,0 +1,77 @@
+"""The controls that pick columns to look at, and the rows that are drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from densitylib.analysis.joint.pictures import groups, some_rows
+from densitylib.core.arrays import Indices
+from densitylib.tables.roles import as_text
+from densitylib.ui import controls, several
+from densitylib.ui.workspace import Workspace
+
+MOST_POINTS = 1500
+
+
+def _liveliest(lab: Workspace, count: int) -> list[str]:
+    """The first columns, passing over those that nearly always hold one value."""
+
+    def compute() -> list[str]:
+        data = lab.data.thinned(2000)
+        low, high = np.quantile(data.values, [0.25, 0.75], axis=0)
+        dull = high - low <= 2 * np.array(data.column.jitter)
+        return [data.names[at] for at in np.argsort(dull, kind="stable")]
+
+    return lab.cached(("liveliest",), compute)[:count]
+
+
+def one(lab: Workspace, name: str, label: str, apart_from: int | None = None) -> int:
+    names = [own for at, own in enumerate(lab.data.names) if at != apart_from]
+    default = next(own for own in _liveliest(lab, 2) if own in names)
+    return lab.data.names.index(controls.choice(name, label, names, default))
+
+
+def pair(lab: Workspace) -> tuple[int, int]:
+    across = one(lab, "joint_x", "Across")
+    return across, one(lab, "joint_y", "Up", across)
+
+
+def some(
+    lab: Workspace, name: str, label: str, usual: int, most: int, apart_from: int | None = None
+) -> tuple[int, ...]:
+    names = [own for at, own in enumerate(lab.data.names) if at != apart_from]
+    default = [own for own in _liveliest(lab, usual + 1) if own in names][:usual]
+    picked = controls.choices(name, label, names, default, max_selections=most)
+    return tuple(map(lab.data.names.index, picked))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    rows: Indices  # of the data
+    groups: dict[str, Indices]  # label -> positions among `rows`
+    note: str
+
+
+def drawn(lab: Workspace, most: int = MOST_POINTS) -> Drawn:
+    """Draws the control that colours the points."""
+    label, data = several.choose_label(lab, "Colour by"), lab.data
+
+    def compute() -> Drawn:
+        rows = some_rows(data, most)
+        note = f"{len(rows):,} of {len(data):,} rows are drawn. " * (len(rows) < len(data))
+        note += "Rounded values are spread over their steps." * any(data.column.jitter)
+        if label is None:
+            return Drawn(rows, {"": np.arange(len(rows))}, note)
+        return Drawn(rows, groups(as_text(lab.frame[label].iloc[_origins(lab)[rows]])), note)
+
+    return lab.cached(("drawn", label, most), compute)
+
+
+def _origins(lab: Workspace) -> Indices:
+    """Each row's position in the frame. A row with a count has become that many rows."""
+    data = lab.data
+    assert data.kept is not None
+    kept = np.flatnonzero(data.kept)
+    if len(kept) == len(data):
+        return kept
+    return np.repeat(kept, lab.frame[lab.study.weights].iloc[kept].to_numpy(np.intp))

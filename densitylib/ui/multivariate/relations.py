@@ -1,0 +1,94 @@
+"""What columns say about each other: one given the others, and the dependence of each pair."""
+
+import zlib
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from densitylib.analysis.joint import dependence as measures
+from densitylib.analysis.joint.conditional import predict
+from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.errors import DataError
+from densitylib.figures.joint import summaries
+from densitylib.ui import controls, text
+from densitylib.ui.multivariate import model, picking
+from densitylib.ui.workspace import Workspace, progress_bar
+
+LEVELS = {0.5: "50%", 0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%"}
+UNUSUAL = 0.01
+
+
+def _fixed_value(lab: Workspace, at: int) -> float:
+    name, values = lab.data.names[at], lab.data.thinned(2000).values[:, at]
+    step = 10 ** np.floor(np.log10(values.std() / 3 or 1))
+    typical = float(f"{np.round(np.median(values) / step) * step:.12g}")
+    # A column's name may be longer than a link allows a key to be.
+    key = f"given:{zlib.crc32(name.encode()):x}"
+    value = controls.number(key, text.literal(name), typical, step=float(step))
+    return typical if value is None else value
+
+
+def conditional(lab: Workspace, side: DeltaGenerator) -> None:
+    with side:
+        chosen, target = model.choose(lab), picking.one(lab, "joint_target", "Predict")
+        fixed = picking.some(lab, "joint_given", "Given", usual=1, most=20, apart_from=target)
+        given = {at: _fixed_value(lab, at) for at in fixed}
+        level = controls.choice("joint_level", "Interval", LEVELS, 0.9)
+    result = chosen.cached(
+        ("predict", target, level, *given.items()), lambda fit: predict(fit, target, given, level)
+    )
+    name, (low, high) = lab.data.names[target], map(text.number, result.interval)
+    st.markdown(
+        f"{text.literal(name)} is most likely **{text.number(result.mode)}**, and lies between "
+        f"**{low}** and **{high}** with probability {level:.0%}."
+    )
+    if result.typicality < UNUSUAL:
+        st.warning("Hardly any rows are like the fixed values, so this is an extrapolation.")
+    controls.show(summaries.prediction(result, name, level), "conditional")
+    st.caption("Columns that are not fixed are averaged out. The model's own error is not shown.")
+
+
+def dependence(lab: Workspace, side: DeltaGenerator) -> None:
+    with side:
+        chosen = model.choose(lab)
+        columns = picking.some(lab, "joint_related", "Shown", usual=6, most=12)
+    if len(columns) < 2:
+        st.info("Choose at least two columns to show.")
+        return
+    data, verdict = lab.data, st.empty()
+    verdict.markdown("Comparing the model with independent columns…")
+
+    def measure(fit: Density) -> tuple[Array, Array]:
+        with progress_bar("Measuring") as progress:
+            nats = measures.mutual_information(
+                fit, columns, progress=lambda share: progress(share, "each pair")
+            )
+        return measures.correlations(data, columns), nats
+
+    maps = chosen.cached(("dependence", columns), measure)
+    controls.show(summaries.dependence(*maps, [data.names[at] for at in columns]), "dependence")
+    st.caption(
+        "Correlation sees straight lines in the data. Mutual information sees any relation that "
+        "the model has found, and is coloured like the correlation that would carry as much."
+    )
+    with model.working("Scoring held-out rows"):
+        verdict.markdown(_gain(chosen))
+
+
+def _gain(chosen: model.Chosen) -> str:
+    lab, estimator, split = chosen.lab, chosen.estimator, chosen.lab.study.split
+    try:
+        if estimator is None:
+            nats, error = measures.gain_on(lab.board(), ENSEMBLE)
+        else:
+            key = ("gain", estimator, split)
+            nats, error = lab.attempt(key, lambda: measures.gain(estimator, lab.data, split))
+    except DataError as reason:
+        return f"There is no comparison with independent columns. {text.literal(reason)}"
+    return (
+        f"On held-out rows this model scores **{abs(nats):.2f} ± {error:.2f}** nats per row "
+        f"{'below' if nats < 0 else 'above'} independent columns."
+    )
