@@ -1,0 +1,1 @@
+"""A fitted model as tables, Python code and formulas."""

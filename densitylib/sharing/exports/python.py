@@ -1,0 +1,85 @@
+"""A script that rebuilds a model under the name `model`."""
+
+import re
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+
+from densitylib.core.density import Density
+from densitylib.core.wrappers import Restricted, WithMasses
+from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric.density import Member
+from densitylib.sharing.exports import python_parts as parts
+
+ONE_COLUMN_USE = """\
+median = model.ppf(0.5)
+print("median:", median)
+print("95% of values lie between", model.ppf(0.025), "and", model.ppf(0.975))
+print("at the median, pdf:", model.pdf(median), "cdf:", model.cdf(median))
+print("samples:", model.rvs(size=5, random_state=0))
+"""
+SEVERAL_COLUMNS_USE = """\
+rows = model.rvs(size=5, random_state=0)
+print("samples:", rows, "their log densities:", model.logpdf(rows), sep="\\n")
+"""
+
+
+class _Plain(NamedTuple):
+    definitions: tuple[str, ...]
+    lines: tuple[str, ...]
+
+    def then(self, definition: str, line: str) -> "_Plain":
+        return _Plain((*self.definitions, definition), (*self.lines, line))
+
+
+def is_plain(density: Density) -> bool:
+    """Whether the script needs only scipy."""
+    return _plain(density) is not None
+
+
+def script(density: Density, label: str, names: tuple[str, ...]) -> str:
+    # `ascii` keeps a line break in a column's name from ending the comment.
+    about = f"# Fitted by Density Lab: {label!a}\n# Columns: {', '.join(map(ascii, names))}\n"
+    use = SEVERAL_COLUMNS_USE if len(names) > 1 else ONE_COLUMN_USE
+    if (plain := _plain(density)) is None:
+        pieces = re.findall(".{1,90}", density.to_json())
+        saved = textwrap.indent("\n".join(map(ascii, pieces)), "    ")
+        return (
+            f"{about}import densitylib as dl\n\nmodel = dl.Density.from_json(\n{saved}\n)\n\n{use}"
+        )
+    imports = "import numpy as np\n" * bool(plain.definitions) + "from scipy import stats\n"
+    code = "\n".join([imports, *plain.definitions, "\n".join(("", *plain.lines, "")), use])
+    return about + (code.replace("pdf", "pmf") if density.discrete else code)
+
+
+def _plain(density: Density) -> _Plain | None:
+    if isinstance(density, Member):
+        return _family(density)
+    if isinstance(density, Restricted) and (inner := _plain(density.inner)):
+        intervals = str(np.array(density.window).tolist()).replace("inf", "np.inf")
+        return inner.then(parts.TRUNCATED, f"model = Truncated(model, {intervals})")
+    if isinstance(density, WithMasses) and (inner := _plain(density.inner)):
+        masses = f"values={density.values.tolist()}, shares={density.shares.tolist()}"
+        line = f"model = PointMasses(model, {masses}, width={float(density.width)})"
+        return inner.then(parts.POINT_MASSES, line)
+    return None
+
+
+def _family(member: Member) -> _Plain:
+    law, keywords = member.family.law, {k: float(v) for k, v in member.keywords.items()}
+    named = ", ".join(f"{name} = {value:.6g}" for name, value in member.params.items())
+    note = " (scipy's c is minus the shape)" * (member.key == "gev")
+    start = _Plain((), (f"# {named}{note}",))
+    extra = keywords.pop("extra", None)
+    arguments = ", ".join(f"{name}={_number(value)}" for name, value in keywords.items())
+    if law is laws.kumaraswamy:
+        return start.then(parts.KUMARASWAMY, f"model = Kumaraswamy(a=0, b=1)({arguments})")
+    if extra is not None:
+        line = f"model = zero_inflated(stats.{law.base.name}({arguments}), extra={extra})"
+        return start.then(parts.ZERO_INFLATED, line)
+    return _Plain((), (*start.lines, f"model = stats.{law.name}({arguments})"))
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
