@@ -76,7 +76,7 @@ def test_principal_components_agree_with_scikit_learn():
 
 def test_contours_hold_their_shares():
     plane = pictures.Plane.of(TRUTH, DATA, (2, 0), 120)
-    masses = np.exp(plane.logs) * np.diff(plane.x)[0] * np.diff(plane.y)[0]
+    masses = np.exp(plane.logs) * np.outer(np.gradient(plane.y), np.gradient(plane.x))
     held = [masses[plane.rings >= ring].sum() for ring in range(len(pictures.SHARES))]
     np.testing.assert_allclose(held, pictures.SHARES, atol=0.025)
 

@@ -47,6 +47,14 @@ def span(data: Observations, at: int) -> tuple[float, float]:
     return low - margin, high + margin
 
 
+def _ticks(data: Observations, at: int, size: int) -> Array:
+    """Grid lines over the axis, closer where the rows crowd, so that a thin peak is not missed."""
+    edges = np.linspace(*span(data, at), 4 * size)
+    counts = np.histogram(data.thinned(5000).values[:, at], edges)[0]
+    effort = np.append(0, np.cumsum(np.convolve(counts + counts.mean() + 1e-9, np.ones(5), "same")))
+    return np.interp(np.linspace(0, effort[-1], size), effort, edges)
+
+
 @dataclass(frozen=True, eq=False)
 class Plane:
     """The density of two columns on a grid."""
@@ -59,7 +67,7 @@ class Plane:
     @classmethod
     def of(cls, density: Density, data: Observations, pair: Sequence[int], size: int) -> Self:
         both = marginal(density, pair)
-        x, y = (np.linspace(*span(data, at), size) for at in pair)
+        x, y = (_ticks(data, at, size) for at in pair)
         levels = np.quantile(both.logpdf(both.rvs(2000, 0)), 1 - np.array(SHARES))
         return cls(x, y, both.logpdf(np.stack(np.meshgrid(x, y), axis=-1)), levels)
 

@@ -50,6 +50,7 @@ def _rings(plane: Plane, width: float, **more: Any) -> Trace:
         "contours": levels,
         "line": {"color": MODEL, "width": width},
         "name": "Model",
+        "zorder": 1,
         "hoverinfo": "skip",
     } | more
 
@@ -120,6 +121,7 @@ def pair_grid(
         traces += points(rows[:, [i, j]], groups, 4, **axes, **quiet)
         traces.append(_rings(plane, 1, showlegend=False, **axes))
     legend = {"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top"}
+    legend["itemsizing"] = "constant"
     return chart(traces, "", "", height=TALL, bargap=0.05, legend=legend).update_layout(layout)
 
 
@@ -140,7 +142,7 @@ def side_by_side(
         x, y = f"x{_number(at)}", f"y{_number(at)}"
         quiet: Trace = {"showlegend": False} if at else {}
         figure.add_traces(points(xy, groups, xaxis=x, yaxis=y, **quiet))
-        across: Trace = {"domain": [0.54 * at, 0.54 * at + 0.46], "anchor": y}
+        across: Trace = {"domain": [0.56 * at, 0.56 * at + 0.44], "anchor": y}
         up: Trace = {"anchor": x}
         if at:
             across["matches"], up["matches"] = "x", "y"

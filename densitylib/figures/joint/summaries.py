@@ -10,10 +10,11 @@ from densitylib.analysis.joint.conditional import Prediction
 from densitylib.analysis.joint.dependence import as_correlation
 from densitylib.core.arrays import Array
 from densitylib.figures.joint.planes import TALL
-from densitylib.figures.style import BLUE, GREY, ORANGE, band, chart, line, literal
+from densitylib.figures.style import BLUE, GREY, ORANGE, SKY, band, chart, line, literal
 
-SIGNED = [[0, ORANGE], [0.5, "#f4f4f4"], [1, BLUE]]
+SIGNED = [[0, ORANGE], [0.5, "#f4f4f4"], [1, SKY]]  # light enough for dark text
 MOST_LOADINGS = 10
+IMAGE_LINES = 2
 MOST_WRITTEN = 160  # cells of a heat map whose numbers can still be read
 
 
@@ -35,6 +36,7 @@ def _heat(z: Array, x: Sequence[str], y: Sequence[str], **more: Any) -> dict[str
         "text": np.where(np.isnan(z), "", np.char.mod("%.2f", z)),
         "texttemplate": "%{text}" if z.size <= MOST_WRITTEN else "",
         "hovertemplate": "%{y}, %{x}: %{text}<extra></extra>",
+        "textfont": {"color": "#111"},
         "hoverongaps": False,
         "colorscale": SIGNED,
         "zmin": -1,
@@ -84,24 +86,22 @@ def prediction(result: Prediction, name: str, level: float) -> go.Figure:
 
 
 def images(strips: Mapping[str, Array]) -> go.Figure:
-    """Title -> (images, height, width), each drawn as one strip. The first sets the grey scale."""
-    count, height, width = (first := next(iter(strips.values()))).shape
-    padded = np.pad(
-        np.array([*strips.values()]),
-        [(0, 0), (0, 0), (2, 2), (0, 1)],
-        "constant",
-        constant_values=np.nan,
-    )
+    """Title -> (images, height, width), each drawn as a block. The first sets the grey scale."""
+    first, blocks = next(iter(strips.values())), []
+    for own in strips.values():
+        framed = np.pad(own, [(0, 0), (0, 1), (0, 1)], constant_values=np.nan)
+        block = np.vstack([np.hstack([*line]) for line in np.split(framed, IMAGE_LINES)])
+        blocks.append(np.pad(block, [(2, 1), (0, 0)], constant_values=np.nan))
     trace = {
         "type": "heatmap",
-        "z": padded.transpose(0, 2, 1, 3).reshape(-1, count * (width + 1)).astype(np.float32),
+        "z": np.vstack(blocks).astype(np.float32),
         "colorscale": [[0, "#f4f4f4"], [1, "#000"]],
         "zmin": first.min(),
         "zmax": first.max(),
         "showscale": False,
         "hoverinfo": "skip",
     }
-    middles = (np.arange(len(strips)) + 0.5) * (height + 4) - 0.5
+    middles = (np.arange(len(strips)) + 0.5) * len(blocks[0])
     labels = {"tickvals": middles, "ticktext": list(strips), "showgrid": False}
     return chart([trace], "", "", height=TALL).update_layout(
         xaxis={"visible": False, "constrain": "domain"},

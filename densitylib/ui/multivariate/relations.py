@@ -91,4 +91,4 @@ def _gain(chosen: model.Chosen) -> str:
     return (
         f"On held-out rows this model scores **{abs(nats):.2f} ± {error:.2f}** nats per row "
         f"{'below' if nats < 0 else 'above'} independent columns."
-    )
+    ) + " A copula would keep their better margins." * (nats < -2 * error)

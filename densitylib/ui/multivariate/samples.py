@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.pictures import images, pixel_grid, some_rows
+from densitylib.analysis.joint.pictures import images, pixel_grid, some_rows, span
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.fitting import require_fit
@@ -14,14 +14,14 @@ from densitylib.ui import controls
 from densitylib.ui.multivariate import model, picking
 from densitylib.ui.workspace import Workspace, progress_bar
 
-IMAGES = 10
+IMAGES = 10 * summaries.IMAGE_LINES
 PAGE_ROUNDS = 6  # one model that a person watches can train for longer than on the leaderboard
 
 
 def _beside(lab: Workspace, side: DeltaGenerator, fit: Density) -> None:
     data = lab.data
     if grid := pixel_grid(lab.study.columns):
-        real = data.values[some_rows(data, IMAGES)]
+        real = data.values[np.resize(some_rows(data, IMAGES), IMAGES)]
         strips: dict[str, Array] = {"Real": real}
         if isinstance(fit, Decoded):
             strips["Decoded"] = fit.reconstruct(real)
@@ -37,6 +37,8 @@ def _beside(lab: Workspace, side: DeltaGenerator, fit: Density) -> None:
     everyone = {"": np.arange(len(real))}
     panels = {"Real": real, "Sampled": fit.rvs(len(real), lab.study.seed)}
     figure = planes.side_by_side({k: (v[:, pair], everyone, names) for k, v in panels.items()})
+    # A heavy-tailed model's farthest draw would otherwise set the scale.
+    figure.update_layout(xaxis_range=span(data, pair[0]), yaxis_range=span(data, pair[1]))
     controls.show(figure, "samples")
     st.caption(f"{len(real):,} rows of each. If the model fits, they are hard to tell apart.")
 
