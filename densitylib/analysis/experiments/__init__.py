@@ -1,0 +1,1 @@
+"""Seeded experiments that show how estimation works."""

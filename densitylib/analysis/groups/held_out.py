@@ -1,0 +1,95 @@
+"""Score the groups' densities on rows that they never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from densitylib.analysis.groups.bayes import log_posterior
+from densitylib.analysis.groups.fits import Fitter, left_out
+from densitylib.analysis.groups.levels import joined, pooling_factors
+from densitylib.comparison.leaderboard import Progress
+from densitylib.core.arrays import Array, Indices
+from densitylib.core.observations import Observations
+from densitylib.core.score import Floor, log_scores, mean_and_error
+
+SUMMARY_ROWS = 1024  # of one group in one test part
+JOINT_ROWS = 10_000  # of all groups in one test part; several columns have no summary
+Estimate = tuple[float, float]  # a mean and its standard error
+
+
+@dataclass(frozen=True, eq=False)
+class Classified:
+    accuracy: Estimate
+    log_loss: Estimate  # nats
+    blind_accuracy: float  # from the groups' sizes alone
+    blind_log_loss: float
+    confusion: Array  # (true group, predicted group): the weight of test rows
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Floored log densities of the test rows."""
+
+    separate: Array  # (groups, rows)
+    pooled: Array
+    truth: Indices  # each row's group
+    weights: Array
+
+    @property
+    def gains(self) -> Array:
+        """How much better each row is predicted by its own group's density than the pooled one."""
+        return self.separate[self.truth, np.arange(len(self.truth))] - self.pooled
+
+    @property
+    def gain(self) -> Estimate:
+        return mean_and_error(self.gains, self.weights)
+
+    def gains_by_group(self) -> pd.DataFrame:
+        """Indexed by the position of each group that has test rows."""
+        gains, tested = self.gains, np.unique(self.truth)
+        rows = [
+            mean_and_error(gains[self.truth == k], self.weights[self.truth == k]) for k in tested
+        ]
+        return pd.DataFrame(rows, index=tested, columns=["gain", "gain_se"])
+
+    def classified(self, priors: Array) -> Classified:
+        logs = log_posterior(self.separate, priors)
+        guesses, count = logs.argmax(axis=0), len(priors)
+        pairs = np.bincount(self.truth * count + guesses, self.weights, count**2)
+        confusion = pairs.reshape(count, count).astype(float)
+        sizes = confusion.sum(axis=1) / confusion.sum()
+        return Classified(
+            mean_and_error((guesses == self.truth).astype(float), self.weights),
+            mean_and_error(-logs[self.truth, np.arange(len(guesses))], self.weights),
+            float(sizes.max()),
+            float(-sizes @ np.log(priors)),
+            confusion,
+        )
+
+
+def held_out(fitter: Fitter, progress: Progress | None = None) -> HeldOut:
+    everyone = fitter.pooled_folds
+    if progress:
+        progress(0, "all groups pooled")
+    pooled = fitter.pooled(everyone.tests)
+    fits = [*fitter.separate(everyone.tests, progress, pooled), pooled]
+    scores, truth, weights = [], [], []
+    for test in everyone.tests:
+        present = [k for k, folds in enumerate(fitter.folds) if left_out(folds, test)]
+        parts = _few([fitter.folds[k].held_out(test) for k in present])
+        rows = joined(parts, pooling_factors([fitter.groups[k] for k in present]))
+        floor = Floor.under(rows, everyone.training(frozenset({test})))
+        scores.append(floor.lifted(np.array([log_scores(f.densities[test], rows) for f in fits])))
+        truth.append(np.repeat(present, [len(part) for part in parts]))
+        weights.append(rows.weights)
+    table = np.hstack(scores)
+    return HeldOut(table[:-1], table[-1], np.concatenate(truth), np.concatenate(weights))
+
+
+def _few(parts: Sequence[Observations]) -> list[Observations]:
+    if parts[0].dimensions == 1:
+        return [part.summary(SUMMARY_ROWS) for part in parts]
+    share = JOINT_ROWS / sum(map(len, parts))
+    return [part.thinned(int(np.ceil(share * len(part)))) for part in parts]

@@ -1,0 +1,109 @@
+"""Which of five classic methods wins, over many data sets."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from densitylib.analysis.experiments.contest import METHODS, Contest, Loader, contest
+from densitylib.analysis.experiments.truth import CONTINUOUS, truth
+from densitylib.core.observe import observe
+from densitylib.core.several import MOST_COLUMNS
+from densitylib.figures import lab as figures
+from densitylib.sharing.spreadsheet import to_csv
+from densitylib.tables.columns import numeric_columns
+from densitylib.tables.roles import observations
+from densitylib.ui import controls, state, text
+from densitylib.ui.workspace import Workspace, progress_bar
+
+REAL = {
+    "Exam scores": ("math_scores", "math_score"),
+    "Image intensity, red": ("pixels", "red"),
+    "Image intensity, blue": ("pixels", "blue"),
+    "Weekly wages": ("wages", "weekly_wage_usd"),
+    "Penguin bill length": ("penguins", "bill_length_mm"),
+    "Penguin flipper length": ("penguins", "flipper_length_mm"),
+    "Penguin body mass": ("penguins", "body_mass_g"),
+}
+SIMPLE, SIMPLE_ROWS = ("normal", "uniform", "exponential", "lognormal", "two_humps"), 1000
+PROS_AND_CONS = {
+    "normal": ("Two numbers, so few rows will do", "One symmetric hump, whatever the data"),
+    "histogram": ("Quick, plain, and keeps hard edges", "Jumps, and wastes bins on a long tail"),
+    "histogram_equal_count": ("Fine bins where rows are dense", "Flat and wide in the tails"),
+    "kde": ("Smooth, and takes any shape", "One bandwidth for all; spills over bounds"),
+    "mixture": ("Smooth and compact; finds clusters", "EM can stall; poor at hard edges"),
+}
+
+
+def show(lab: Workspace) -> None:
+    sources = {"classroom": "Classroom data", "table": "Every numeric column of the current table"}
+    source = controls.choice(
+        "contest_data",
+        "Data",
+        sources,
+        widget=st.radio,
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    split = lab.study.split
+
+    def compute() -> Contest:
+        datasets = _classroom(split.seed) if source == "classroom" else _columns(lab)
+        with progress_bar("Ranking") as progress:
+            return contest(datasets, split, progress)
+
+    result = lab.cached(("contest", source, split), compute)
+    tally, count = result.tally, result.results.data.nunique()
+    leaders = tally.index[tally.close_to_best == tally.close_to_best.max()]
+    names = " and ".join(f"“{METHODS[key].label}”" for key in leaders)
+    st.markdown(
+        f"**Most often best or close to it: {names}, on {tally.close_to_best.max()} of {count} "
+        f"data set{'s' * (count > 1)}.**"
+    )
+    chart, table = st.columns([6, 5], gap="medium")
+    with table:
+        st.table(_table(tally), hide_index=True, border="horizontal")
+    with chart:
+        controls.show(figures.contest(result.results))
+        st.caption(
+            "A cell is the gap to the best held-out log-likelihood, in nats a row. Blue is close "
+            "to best: within two standard errors. Settings are tuned on validation rows."
+        )
+    csv = to_csv(result.results)
+    table.download_button("CSV", csv, "contest.csv", "text/csv", icon=":material/download:")
+    if source == "table" and len(numeric_columns(lab.table.frame)) > MOST_COLUMNS:
+        st.caption(f"Only the first {MOST_COLUMNS} numeric columns take part.")
+    if result.skipped:
+        with st.expander(f"Columns not ranked: {len(result.skipped)}"):
+            for name, reason in result.skipped.items():
+                st.markdown(text.literal(f"{name}: {reason}"))
+
+
+def _table(tally: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        (METHODS[key].label, best, close, *PROS_AND_CONS[key])
+        for key, best, close in tally.itertuples()
+    ]
+    return pd.DataFrame(rows, columns=["Method", "Times best", "Times close", "Pros", "Cons"])
+
+
+def _classroom(seed: int) -> dict[str, Loader]:
+    real: dict[str, Loader] = {
+        name: partial(observe, state.sample_table(sample).frame[column])
+        for name, (sample, column) in REAL.items()
+    }
+    return real | {
+        f"Drawn: {CONTINUOUS[key].lower()}": partial(truth(key).draw, SIMPLE_ROWS, seed, at)
+        for at, key in enumerate(SIMPLE)
+    }
+
+
+def _columns(lab: Workspace) -> dict[str, Loader]:
+    """Weights apply to every column. The rest of the description belongs to the chosen one."""
+    study, frame = lab.study, lab.frame
+    names = [n for n in numeric_columns(frame) if n not in (study.weights, study.censor_column)]
+    roles = {
+        name: study if name == study.column else study.on_column(name)
+        for name in names[:MOST_COLUMNS]
+    }
+    return {name: partial(observations, frame, own, study.seed) for name, own in roles.items()}
