@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from densitylib.comparison.stacking import stacking_weights
+from densitylib.comparison.weights import one_column_weights
 from densitylib.core.arrays import Array
 from densitylib.core.blend import Blend
 from densitylib.core.density import Density
@@ -18,19 +19,9 @@ from densitylib.core.wrappers import Restricted, Rounded
 
 Recipe = tuple[tuple[float, Estimator], ...]  # weighted candidates, ready to be fitted again
 
-DRAWS = 200
 SMALLEST_WEIGHT = 0.01
-
-
-def bootstrap_weights(scores: Array, weights: Array, seed: int) -> Array:
-    """Each model's chance of predicting best, over Bayesian-bootstrap reweightings of the rows."""
-    noise = np.random.default_rng(seed).normal(size=(len(weights), DRAWS))
-    means = scores @ weights / weights.sum()
-    totals = (means * weights.sum())[:, None] + (
-        (scores - means[:, None]) * np.sqrt(weights)
-    ) @ noise
-    odds = np.exp(totals - totals.max(axis=0))
-    return (odds / odds.sum(axis=0)).mean(axis=1)
+# This model always weighs one row, since the winners may end too sharply just past the data.
+CAUTIOUS = "normal"
 
 
 def ensemble(
@@ -45,11 +36,17 @@ def ensemble(
         for entry in zip(repeat(key), own.candidates, own.rests[left_out])
     ]
     scores = np.vstack([own.scores(checks) for own in trials.values()])
+    rows = validation_weights(folds, checks)
     if folds.data.dimensions > 1:
-        weights = stacking_weights(scores, validation_weights(folds, checks))
+        weights = stacking_weights(scores, rows)
     else:
-        weights = bootstrap_weights(scores, validation_weights(folds, checks), folds.split.seed)
-    kept = np.flatnonzero(weights >= min(SMALLEST_WEIGHT, weights.max()))
+        sizes = np.array([member.parameter_count for _, _, member in entries])
+        rivals = np.array([len(trials[key].candidates) for key, _, _ in entries])
+        weights = one_column_weights(scores, rows, sizes, rivals, folds.split.seed)
+    weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
+    if folds.data.dimensions == 1:
+        weights += [(key == CAUTIOUS) / folds.training(left_out).total for key, _, _ in entries]
+    kept = np.flatnonzero(weights)
     names, candidates, members = zip(*(entries[at] for at in kept), strict=True)
     weights = weights[kept] / weights[kept].sum()
     density = blended(members, weights, names, folds.training(left_out))

@@ -4,24 +4,20 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
-import numpy as np
 import pandas as pd
 
 from densitylib.comparison.ensemble import Recipe, ensemble
-from densitylib.core.arrays import Array
+from densitylib.comparison.standings import Exam
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Model
 from densitylib.core.fitting import fit_one
 from densitylib.core.observations import Observations
-from densitylib.core.score import Floor, log_scores, mean_and_error
 from densitylib.core.splits import Folds, Split
 from densitylib.core.tuning import Trials
 from densitylib.estimators.registry import models
 
 ENSEMBLE = "ensemble"
-TEST_ROWS = 4096  # a larger test part is scored through its summary
-CLOSE = 2  # paired standard errors
 Progress = Callable[[float, str], object]
 
 
@@ -86,7 +82,7 @@ def rank(
     everyone = {**entrants, **by_hand}
     checks = [check for test in (*folds.tests, None) for check in folds.validations(test)]
     sets = [frozenset(), *(check.left_out for check in checks)]
-    tests = _Tests(folds)
+    exam = Exam(folds)
     trials, skipped, scored = {}, {}, {}
     for done, (key, model) in enumerate(everyone.items()):
         if progress:
@@ -96,11 +92,11 @@ def rank(
         except DataError as reason:
             skipped[key] = str(reason)
             continue
-        scored[key] = tests.run([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
+        scored[key] = exam.sit([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
     members = {key: own for key, own in trials.items() if key not in by_hand}
     if not members:
         raise DataError(f"No model can be fitted. {next(iter(skipped.values()))}")
-    scored[ENSEMBLE] = tests.run([ensemble(members, folds, test)[0] for test in folds.tests])
+    scored[ENSEMBLE] = exam.sit([ensemble(members, folds, test)[0] for test in folds.tests])
     best, recipe = ensemble(members, folds, None)
     recipes = {ENSEMBLE: recipe}
 
@@ -114,30 +110,12 @@ def rank(
         )
         makers[key] = partial(fit_one, candidate, data)
         recipes[key] = ((1.0, candidate),)
-    table = _standings(scored, tests.weights).join(pd.DataFrame.from_dict(rows, orient="index"))
+    table = exam.standings(scored).join(pd.DataFrame.from_dict(rows, orient="index"))
     table["by_hand"] = table.index.isin(list(by_hand))
     table = table[["model", "method", *table.columns.drop(["model", "method"])]]
     return Leaderboard(
-        table, skipped, Refits({key: makers[key] for key in table.index}), recipes, tests.count
+        table, skipped, Refits({key: makers[key] for key in table.index}), recipes, exam.count
     )
-
-
-class _Tests:
-    """The test parts, scored alike for every model."""
-
-    def __init__(self, folds: Folds) -> None:
-        parts = [folds.held_out(test) for test in folds.tests]
-        self.rows = [part.summary(TEST_ROWS) for part in parts]
-        trainings = [folds.training(frozenset({test})) for test in folds.tests]
-        self.floors = list(map(Floor.under, self.rows, trainings))
-        self.weights = np.concatenate([rows.weights for rows in self.rows])
-        self.count = round(sum(part.total for part in parts))
-
-    def run(self, densities: list[Density]) -> tuple[Array, Array]:
-        """Each row's floored score, and whether the floor gave most of it."""
-        pairs = zip(densities, self.rows, self.floors, strict=True)
-        scores = np.concatenate([floor.lifted(log_scores(d, rows)) for d, rows, floor in pairs])
-        return scores, scores < np.concatenate([floor.scores for floor in self.floors]) + np.log(2)
 
 
 def _describe(label: str, method: str, chosen: dict[str, float], fit: Density) -> dict[str, object]:
@@ -146,21 +124,3 @@ def _describe(label: str, method: str, chosen: dict[str, float], fit: Density) -
     )
     parameters = round(float(fit.parameter_count), 1)
     return {"model": label, "method": method, "settings": settings, "parameters": parameters}
-
-
-def _standings(scored: dict[str, tuple[Array, Array]], weights: Array) -> pd.DataFrame:
-    # Rounding keeps float noise from reordering models that are in truth the same.
-    order = sorted(scored, key=lambda key: -round(scored[key][0] @ weights / weights.sum(), 10))
-    top = scored[order[0]][0]
-    table = pd.DataFrame(
-        [
-            (*mean_and_error(scored[k][0], weights), *mean_and_error(top - scored[k][0], weights))
-            for k in order
-        ],
-        index=pd.Index(order, name="key"),
-        columns=["score", "score_se", "gap", "gap_se"],
-    )
-    table["gap"] = table.gap.clip(lower=0)
-    table["close_to_best"] = table.gap <= CLOSE * table.gap_se + 1e-9
-    table["floored"] = [round(weights[scored[key][1]].sum()) for key in order]
-    return table

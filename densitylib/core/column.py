@@ -39,6 +39,11 @@ class Column:
         return self.window != (EVERYWHERE,)
 
     @property
+    def heaped(self) -> bool:
+        """Whether values repeat so often that the resolution is coarser than their digits."""
+        return self.resolution > self.mass_width
+
+    @property
     def limits(self) -> Interval:
         """Where a bound-aware density starts and ends. A count owns half a unit on each side."""
         margin = 0.5 if self.counts else 0.0

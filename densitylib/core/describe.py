@@ -3,14 +3,14 @@
 import numpy as np
 
 from densitylib.core import summary
-from densitylib.core.arrays import Array, Interval
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.observations import Observations
 
 VOTERS = 400  # rows, evenly spaced by rank, that vote on the step
-MAJORITY = 0.75
+MAJORITY = 0.6
 FLOAT32_NOISE = 2.5e-7
-FINEST_STEP = 1e-6  # of the spread; anything finer is an exact value
-ROUND_STEPS = np.array([1, 1.25, 2, 2.5, 5, 6.25])
+FINEST_STEP = 1e-7  # of the spread; anything finer is an exact value
+ROUND_STEPS = (1, 1.25, 2, 2.5, 5, 6.25)
 INTERIOR_MASS_SHARE = 0.1
 FEWEST_OTHER_ROWS = 10
 
@@ -34,8 +34,11 @@ def recorded_step(rows: Observations) -> float:
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
     misses = np.abs((sample - anchor) - steps * np.round((sample - anchor) / steps))
     noise = FLOAT32_NOISE * np.maximum(np.abs(sample), abs(anchor))
-    shares = np.mean(misses <= np.minimum(noise + steps * 1e-9, steps / 50), axis=1)
-    agreed = steps[shares >= (1 if few else MAJORITY), 0]
+    fits = misses <= np.minimum(noise + steps * 1e-9, steps / 50)
+    # A majority must be too large for a step half the size, and not just one more pile.
+    majority = MAJORITY + 1.5 / np.sqrt(min(voters.total, VOTERS))
+    varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= 5
+    agreed = steps[fits.all(axis=1) | (varied & (fits.mean(axis=1) >= majority) & (not few)), 0]
     # Round steps come first, so one of them wins over its noisy twin among the gaps.
     return float(agreed[np.argmax(agreed > agreed.max() * 0.99)]) if agreed.size else 0.0
 
@@ -45,7 +48,7 @@ def _mode(sample: Array) -> float:
     return float(values[counts.argmax()] if counts.max() > 1 else sample[len(sample) // 2])
 
 
-def _same(values: Array, value: float) -> Array:
+def _same(values: Array, value: float) -> Mask:
     return np.abs(values - value) <= 1e-12 * abs(value)
 
 
@@ -54,10 +57,11 @@ def _candidate_steps(values: Array, spread: float) -> Array:
     gaps = np.sort(gaps[gaps > max(FINEST_STEP * spread, 1e-13 * np.abs(values).min())])
     if not gaps.size:
         return np.array([1.0])
-    top = int(np.ceil(np.log10(gaps[len(gaps) // 2])))
-    rounds = np.array([float(f"{m}e{e}") for e in range(top - 7, top + 1) for m in ROUND_STEPS])
-    steps = np.concatenate([rounds, gaps[[0, len(gaps) // 4, len(gaps) // 2]]])
-    return steps[(steps >= min(FINEST_STEP * spread, 1)) & (steps <= gaps[len(gaps) // 2] * 1.01)]
+    widest = gaps[-1] * 1.01
+    powers = range(int(np.log10(gaps[len(gaps) // 2])) - 7, int(np.log10(widest)) + 1)
+    rounds = [float(f"{digits}e{power}") for power in powers for digits in ROUND_STEPS]
+    steps = np.append(rounds, gaps[[0, len(gaps) // 4, len(gaps) // 2]])
+    return steps[(steps >= min(FINEST_STEP * spread, 1)) & (steps <= widest)]
 
 
 def piles(rows: Observations) -> tuple[float, ...]:
@@ -94,11 +98,13 @@ def coarsened(rows: Observations, step: float) -> float:
     values = everyone.values
     # The reach shrinks near zero, where a skewed density changes fast.
     reach = np.clip(np.abs(values) / 4, max(2.5 * step, widest * 1e-6), widest)
-    near = np.diff(summary.weight_below(rows.values, counts, values + [[-1], [1]] * reach), axis=0)
+    near = np.diff(
+        summary.weight_below(rows.values, counts, values + np.outer([-1, 1], reach)), axis=0
+    )
     density = np.maximum(near[0] - everyone.weights, 0) / (2 * reach - step)
     by_chance = float(everyone.weights @ density) * rows.total / everyone.total
     needed = min(ties / by_chance, widest) if by_chance else widest
-    if ties < 20 or needed < max(3 * step, FINEST_STEP * rows.spread):
+    if ties < 20 or needed < max(3 * step, rows.spread / 2000):
         return step
     if not step:
         return needed

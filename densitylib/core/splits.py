@@ -36,7 +36,7 @@ class Check(NamedTuple):
 
 def detail(data: Observations) -> int:
     """A summary size at which merging rows errs far less than sampling them does."""
-    return int(np.clip(8 * np.sqrt(data.total), 96, 4096))
+    return int(np.clip((32 if data.column.heaped else 8) * np.sqrt(data.total), 96, 4096))
 
 
 class Folds:

@@ -7,9 +7,11 @@ from densitylib.estimators.frequencies import Frequencies
 from densitylib.estimators.histogram import Histogram
 from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
 from densitylib.estimators.kde.estimator import Kde
+from densitylib.estimators.log_spline.estimator import LogSpline
 from densitylib.estimators.mixture.estimator import Mixture, VariationalMixture
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.estimators.parametric.estimator import Parametric
+from densitylib.estimators.pareto_tail import ParetoTail
 
 ONE_COLUMN = {
     **{key: Model(family.label, Parametric(key)) for key, family in FAMILIES.items()},
@@ -31,9 +33,11 @@ ONE_COLUMN = {
     "kde_reflected": Model("KDE, reflected", Kde(reflect=True)),
     "kde_log": Model("KDE, log scale", Kde(scale="log")),
     "kde_logit": Model("KDE, logit scale", Kde(scale="logit")),
+    "pareto_tail": Model("KDE with a Pareto tail", ParetoTail()),
     "mixture": Model("Gaussian mixture", Mixture()),
     "mixture_log": Model("Mixture, log scale", Mixture("log")),
     "mixture_logit": Model("Mixture, logit scale", Mixture("logit")),
+    "log_spline": Model("Log-spline", LogSpline()),
     "mixture_variational": Model("Mixture, variational", VariationalMixture()),
 }
 

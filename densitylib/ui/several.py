@@ -53,7 +53,7 @@ def choose_label(lab: Workspace, label: str, required: bool = False) -> str | No
     names = [
         name
         for name in lab.table.remembered("table", "labels", lambda: label_columns(lab.table.frame))
-        if name != lab.study.column
+        if name not in (lab.study.column, lab.study.weights, lab.study.censor_column)
     ]
     if lab.study.label not in names:
         state.update(label=next(iter(names), None) if required else None)

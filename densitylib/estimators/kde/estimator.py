@@ -24,7 +24,7 @@ RULES = {
     "silverman": "Silverman's robust rule",
     "sheather_jones": "Sheather-Jones",
 }
-MULTIPLES = 1.5 ** np.arange(3, -7, -1)  # of Silverman's rule
+MULTIPLES = (2.4, 1.6, 1.15, 0.8, 0.55, 0.37, 0.23, 0.13, 0.06, 0.025)  # of Silverman's rule
 # Rows within this share of a bandwidth are merged. Kernels with corners need finer runs.
 RUN_WIDTHS = {"gaussian": 1 / 4, "box": 1 / 4000}
 RUN_WIDTH = 1 / 100
@@ -62,7 +62,7 @@ class Kde(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.bandwidth is not None:
             return [self]
-        return [replace(self, multiple=float(multiple)) for multiple in MULTIPLES]
+        return [replace(self, multiple=multiple) for multiple in MULTIPLES]
 
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"bandwidth": self._bandwidth(Scale.of(self.scale, data).points(data))}

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.mixture import em
@@ -64,24 +64,25 @@ class Grower:
 
     def starts(self, sums: Array, each: int) -> Array:
         """With one more component: equal slices, `each` splits and `each` new bumps."""
-        size = sums.shape[-2] + 1
-        return np.concatenate(
-            [self.slices(size), self._splits(sums, each), self._bumps(sums, each)], 1
-        )
-
-    def _splits(self, sums: Array, count: int) -> Array:
         update = self.update(sums)
-        sds = np.sqrt(update.variances[:, 0])
-        widest = np.argsort(-update.weights[:, 0] * np.sqrt(sds), axis=1)[:, :count]
-        sets, starts = np.ogrid[: len(sums), : widest.shape[1]]
-        weight, mean, sd = (
-            sums[sets, 0, widest, 0],
-            update.means[sets, 0, widest],
-            sds[sets, widest],
-        )
-        halves = [_sums(weight / 2, mean + side * 0.7 * sd, 0.7 * sd) for side in (-1, 1)]
-        kept = np.repeat(sums, widest.shape[1], axis=1)
-        kept[sets, starts, widest] = halves[0]
+        joint = update.coefficients @ self.rows.features
+        logs, shares = em.responsibilities(joint, self.rows.weights)
+        splits, bumps = self._splits(sums, update, shares, each), self._bumps(sums, logs, each)
+        return np.concatenate([self.slices(sums.shape[-2] + 1), splits, bumps], axis=1)
+
+    def _splits(self, sums: Array, update: Update, shares: Array, count: int) -> Array:
+        """Halve the components whose rows look least normal, by Jarque and Bera's statistic."""
+        means, sds, counts = update.means[:, 0], np.sqrt(update.variances[:, 0]), sums[:, 0, :, 0]
+        z = np.clip((self.rows.z - means[..., None]) / sds[..., None], -4, 4)
+        squares = z * z
+        skew = np.vecdot(shares[:, 0], z * (squares - 3))
+        kurtosis = np.vecdot(shares[:, 0], squares * (squares - 6) + 3)
+        worst = np.argsort(-(skew**2 + kurtosis**2 / 4) / (counts + 5), axis=1)[:, :count]
+        sets, starts = np.ogrid[: len(sums), : worst.shape[1]]
+        count_, mean, sd = (table[sets, worst] for table in (counts, means, sds))
+        halves = [_sums(count_ / 2, mean + side * 0.8 * sd, 0.6 * sd) for side in (-1, 1)]
+        kept = np.repeat(sums, worst.shape[1], axis=1)
+        kept[sets, starts, worst] = halves[0]
         return np.concatenate([kept, halves[1][:, :, None]], axis=2)
 
     @cached_property
@@ -89,26 +90,20 @@ class Grower:
         """Means and sds (datasets, bumps) of possible new components, and their densities."""
         z, weights = self.rows.z[:, 0], self.rows.weights[:, 0]
         levels = (np.cumsum(weights, axis=1) - weights / 2) / self.rows.total
-        shares = BUMP_SHARES + np.array([0, *BUMP_WIDTHS, *np.negative(BUMP_WIDTHS)])[:, None]
-        at = np.array(
-            [
-                np.interp(shares, l[w > 0], x[w > 0])
-                for l, x, w in zip(levels, z, weights, strict=True)
-            ]
-        )
-        means = np.hstack([at[:, 0], at[:, 0], np.zeros((len(z), 1))])
-        sds = np.hstack(
-            [(at[:, 1] - at[:, 3]) / 2, (at[:, 2] - at[:, 4]) / 2, np.full((len(z), 1), 3)]
-        )
+        wanted = BUMP_SHARES + np.multiply.outer([-1, 0, 1], BUMP_WIDTHS)[..., None]
+        sets = zip(levels, z, weights > 0, strict=True)
+        at = np.array([np.interp(wanted, level[real], x[real]) for level, x, real in sets])
+        low, means, high = at.reshape(len(z), 3, -1).swapaxes(0, 1)
+        means = np.append(means, np.zeros((len(z), 1)), axis=1)  # and a wide one, for heavy tails
+        sds = np.append((high - low) / 2, np.full((len(z), 1), 3), axis=1)
         sds = np.maximum(sds, np.sqrt(self.rows.least_variance[:, 0]) + 1e-3)
         heights = KERNELS["gaussian"].pdf((z[:, None] - means[..., None]) / sds[..., None])
         return means, sds, heights / sds[..., None]
 
-    def _bumps(self, sums: Array, count: int) -> Array:
+    def _bumps(self, sums: Array, logs: Array, count: int) -> Array:
         """New components where a little weight would raise the likelihood most."""
         means, sds, heights = self._candidates
         weights = self.rows.weights
-        logs = log_sum_exp(self.update(sums).coefficients @ self.rows.features, axis=-2)
         excess = heights * np.exp(np.minimum(-logs, 300)) - 1
         shares = np.vecdot(excess, weights) / np.vecdot(excess**2, weights)
         shares = np.clip(shares, np.minimum(1 / self.rows.total, 0.3), 0.3)

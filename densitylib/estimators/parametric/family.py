@@ -1,7 +1,7 @@
 """What a row of the table of families holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -84,6 +84,8 @@ class Family:
     positive: bool = False  # lives above a threshold, which is 0 unless pinned or freed
     kinked: bool = False  # the likelihood has a corner at each row
     invertible: bool = False  # scipy's quantile function is quick
+    # Beyond these, scipy's CDF underflows and no longer agrees with its density.
+    safe: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def discrete(self) -> bool:

@@ -1,4 +1,4 @@
-"""Distributions that scipy lacks, or whose CDF it computes one value at a time."""
+"""Distributions that scipy lacks, or whose CDF it computes slowly."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +36,11 @@ class _SkewNormal(type(stats.skewnorm)):  # type: ignore[misc]
         # In the short tail the difference is rounding noise, and its first asymptotic term is not.
         short = np.exp(self._logpdf(x, a)) / np.abs(x * (1 + a**2) + 2 / x)
         return np.where(difference < 1e-10 * below, short, difference)
+
+
+class _Beta(type(stats.beta)):  # type: ignore[misc]
+    def _sf(self, x: Array, a: Array, b: Array) -> Array:
+        return special.betainc(b, a, 1 - x)
 
 
 class _Zipf(type(stats.zipf)):  # type: ignore[misc]
@@ -79,6 +84,7 @@ class ZeroInflated:
         return (1 - extra) * mean, (1 - extra) * (variance + extra * mean**2)
 
 
+beta = _Beta(a=0, b=1, name="beta")
 kumaraswamy = _Kumaraswamy(a=0, b=1, name="kumaraswamy")
 skewnorm = _SkewNormal(name="skewnorm")
 zipf = _Zipf(a=1, name="zipf")

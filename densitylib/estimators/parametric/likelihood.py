@@ -129,6 +129,8 @@ class Likelihood:
                 start = self.start[which, axis, None]
                 at = np.minimum(np.maximum(at, start - 2 * REACH), start + REACH)
             values[name] = origin + unit * link(np.maximum(at, -2 * REACH) if link is expit else at)
+            if name in self.family.safe:
+                values[name] = values[name].clip(*self.family.safe[name])
         return {name: values[name] for name in self.names}
 
     def __call__(self, points: Array, which: Indices) -> Array:

@@ -1,0 +1,92 @@
+"""Where the knots go, and which penalties are tried."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.core.splits import detail
+from densitylib.estimators.log_spline.density import BrokenLine, areas
+from densitylib.estimators.log_spline.newton import maximise
+
+KNOTS = 56
+PENALTIES = 16 / 2.8 ** np.arange(7)
+
+
+@dataclass(frozen=True)
+class LogSpline(Estimator):
+    """The cost grows with the size of a bend, not its square, so edges and peaks stay sharp."""
+
+    method = "Log-spline"
+    fewest_rows = 20
+
+    penalty: float | None = setting(
+        None, "Penalty", "The cost of a bend. More gives a smoother curve.", range=(1e-3, 1e3)
+    )
+
+    def objection(self, data: Observations) -> str | None:
+        if len(data.ordered) < 8:
+            return "needs at least 8 different values"
+        return super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        if self.penalty is not None:
+            return [self]
+        return [replace(self, penalty=float(penalty)) for penalty in PENALTIES]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"penalty": self.penalty or 0}
+
+    def fit(self, data: Observations) -> Density:
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Density]]:
+        knots, counts = map(np.array, zip(*map(_binned, datasets), strict=True))
+        totals, units = np.array([(data.total, data.spread) for data in datasets]).T[
+            ..., None, None
+        ]
+        penalties = np.array([[c.penalty] for c in candidates]) * (totals / 200) ** 0.25
+        heights, bends = maximise(knots[:, None] / units, counts[:, None], penalties)
+        # The next row is as likely to fall beyond the extremes as in any other gap between rows.
+        tails = 1 / (totals + 2)
+        heights += np.log((1 - 2 * tails) / areas(knots[:, None], heights).sum(-1, keepdims=True))
+        return [
+            [
+                BrokenLine(own, line, np.full(2, tail.item()), size)
+                for line, size in zip(*fits, strict=True)
+            ]
+            for own, tail, *fits in zip(knots, tails, heights, bends.tolist(), strict=True)
+        ]
+
+
+def _binned(data: Observations) -> tuple[Array, Array]:
+    """Knots, placed half by rank and half by distance, and the rows shared out between them."""
+    rows = data.summary(detail(data))
+    x, weights = rows.values, rows.weights
+    if data.column.resolution > data.spread / 200:  # or the line would peak at each recorded value
+        low, high = np.clip(rows.cells, *data.column.limits)
+        x = (low[:, None] + np.outer(high - low, np.linspace(0.05, 0.95, 8))).ravel()
+        order = np.argsort(x)
+        x, weights = x[order], np.repeat(weights / 8, 8)[order]
+    if x[-1] - x[0] < 1e-9 * data.spread:
+        raise DataError("This model needs more different values.")
+    ranks = np.cumsum(weights) - weights / 2
+    distances = np.arcsinh((x - data.quantile(0.5)) / (2 * data.spread))
+    along = sum((part - part[0]) / (part[-1] - part[0]) for part in (ranks, distances))
+    knots = np.interp(np.linspace(0, 2, KNOTS), along, x)
+    knots += np.arange(KNOTS) * max(1e-7 * data.spread, 4 * np.spacing(np.abs(x).max()))
+    place = np.interp(x, knots, np.arange(KNOTS))
+    left = np.minimum(place.astype(int), KNOTS - 2)
+    moved = weights * (place - left)
+    counts = np.bincount(left, weights - moved, KNOTS) + np.bincount(left + 1, moved, KNOTS)
+    counts[[0, -1]] -= np.minimum(weights[[0, -1]], 1) / 2  # the extremes stand on the end knots
+    return knots, counts
