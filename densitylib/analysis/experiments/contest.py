@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from densitylib.comparison.leaderboard import Progress, _standings, _Tests
+from densitylib.comparison.leaderboard import Progress
+from densitylib.comparison.standings import Exam
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
 from densitylib.core.splits import Folds, Split
@@ -53,8 +54,8 @@ def _ranked(data: Observations, split: Split) -> pd.DataFrame:
     """As on the leaderboard, but with no ensemble for the gaps to be measured from."""
     folds = Folds(data, split)
     checks = [c for test in folds.tests for c in (folds.test(test), *folds.validations(test))]
-    tests, scored = _Tests(folds), {}
+    exam, scored = Exam(folds), {}
     for key, model in METHODS.items():
         own = Trials(model.estimator, folds, (check.left_out for check in checks))
-        scored[key] = tests.run([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
-    return _standings(scored, tests.weights)
+        scored[key] = exam.sit([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
+    return exam.standings(scored)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from densitylib.analysis.groups.held_out import Classified, HeldOut
-from densitylib.comparison.leaderboard import CLOSE
+from densitylib.comparison.standings import CLOSE
 
 
 def separate_or_pooled(scores: HeldOut) -> tuple[str, str]:
