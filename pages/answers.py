@@ -1,3 +1,36 @@
-from densitylib.ui import page
+"""Questions put to the fitted density."""
+
+import streamlit as st
+
+from densitylib.ui import controls, page, several
+from densitylib.ui.answers import asking, tails, unusual
+from densitylib.ui.answers.subject import Subject
+from densitylib.ui.export import export_menu
+
+TABS = {
+    "Percentile": asking.percentile,
+    "Probability": asking.probability,
+    "Most likely": asking.most_likely,
+    "Tail check": tails.tail_check,
+    "Unusual rows": unusual.unusual_rows,
+}
 
 lab = page.open_page("answers")
+view, tab = controls.tabs("answers_view", list(TABS))
+with tab:
+    answer, side = page.chart_and_side()
+
+with side:
+    if view == "Unusual rows" and controls.toggle("several", "Several columns"):
+        lab = several.choose_columns(lab)
+        several.left_out(lab)
+    question, model = st.container(), st.container()
+with answer:
+    board = lab.board()
+with model:
+    subject = Subject.chosen(lab, board)
+    export_menu(lab, subject.key, subject.curve.label, subject.curve.density, stretch=True)
+with question:
+    draw = TABS[view](subject)
+with answer:
+    draw()

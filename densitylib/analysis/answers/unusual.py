@@ -1,0 +1,101 @@
+"""How unusual each row is: its density, and the chance of a row with a density as low."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from densitylib.analysis.answers.refits import refits, unreported
+from densitylib.comparison.leaderboard import Leaderboard, Progress
+from densitylib.core.arrays import Array, Indices
+from densitylib.core.density import Density
+from densitylib.core.observations import Observations
+from densitylib.core.score import Floor, log_scores
+from densitylib.core.splits import Folds, Split
+from densitylib.core.summary import is_unit, unit_weights
+
+NODES = 4096  # a longer column is scored at this many values, and at as many of its rarest
+DRAWS = 10_000  # that measure tail probabilities in several columns
+BLOCK = 20_000  # rows between reports of progress
+LEVELS = expit(np.sinh(np.linspace(-3.7, 3.7, 801)))
+
+
+def smallest_probability(data: Observations) -> float:
+    """Tail probabilities are not resolved below this."""
+    return 1e-8 if data.dimensions == 1 else 1 / DRAWS
+
+
+def held_out_scores(
+    board: Leaderboard, key: str, data: Observations, split: Split, progress: Progress = unreported
+) -> pd.DataFrame:
+    """Each row's `log_density` and `tail_probability`, by the model refitted without its part."""
+    folds = Folds(data, split)
+    trainings = [folds.training(frozenset({part})) for part in range(folds.parts)]
+    fits = refits(board, key, trainings, lambda share, step: progress(share / 4, step))
+    values, parts, scores = _likeliest(data), _parts(folds), np.empty(len(data))
+    size, done = BLOCK if data.dimensions > 1 else len(data), 0
+    for part, fit in enumerate(fits):
+        members = np.flatnonzero(parts == part)
+        for start in range(0, len(members), size):
+            progress(0.25 + 0.75 * done / len(data), f"{done:,} of {len(data):,} rows")
+            block = members[start : start + size]
+            scores[block] = _scores(fit, values[block], trainings[part])
+            done += len(block)
+    return _with_probabilities(scores, fits, trainings, split.seed)
+
+
+def new_scores(density: Density, data: Observations, values: Array, seed: int = 0) -> pd.DataFrame:
+    """The same for complete rows from elsewhere, under the model fitted to all of `data`."""
+    return _with_probabilities(_scores(density, values, data), [density], [data], seed)
+
+
+def _likeliest(data: Observations) -> Array:
+    """A censored row gets the benefit of the doubt: the value it could have nearest the median."""
+    return np.clip(data.quantile(0.5), data.low, data.high) if data.censored else data.values
+
+
+def _parts(folds: Folds) -> Indices:
+    """A row that stands for several is judged as the first of them."""
+    data, (dealt, parts) = folds.data, folds.dealt
+    if data.survey or is_unit(data.weights):
+        return parts.astype(np.intp)
+    firsts = np.cumsum(data.weights) - data.weights + 0.5
+    return parts[np.cumsum(dealt.weights).searchsorted(firsts)].astype(np.intp)
+
+
+def _scores(density: Density, values: Array, training: Observations) -> Array:
+    """With the leaderboard's floor, which ranks the rows that a model rules out by distance."""
+
+    def exact(x: Array) -> Array:
+        rows = Observations(x, x, unit_weights(len(x)), training.column)
+        return Floor.under(rows, training).lifted(log_scores(density, rows))
+
+    if values.ndim > 1 or len(values) <= 2 * NODES:
+        return exact(values)
+    rows = replace(training, low=values, high=values, weights=unit_weights(len(values)))
+    nodes = replace(rows, in_order=False).summary(NODES).values
+    scores = np.interp(values, nodes, exact(nodes))
+    rarest = np.argpartition(scores, NODES)[:NODES]
+    scores[rarest] = exact(values[rarest])
+    return scores
+
+
+def _with_probabilities(
+    scores: Array, fits: Sequence[Density], trainings: Sequence[Observations], seed: int
+) -> pd.DataFrame:
+    """Compares the scores with those of rows that the fits themselves would give."""
+    data = trainings[0]
+    if data.dimensions == 1:
+        typical = [fit.ppf(LEVELS[1::2]) for fit in fits]
+        shares = np.tile(np.diff(LEVELS[::2]), len(fits)) / len(fits)
+    else:
+        rng = np.random.default_rng([seed, 3])
+        typical = [fit.rvs(DRAWS // len(fits), rng) for fit in fits]
+        shares = np.full(sum(map(len, typical)), 1 / sum(map(len, typical)))
+    reference = np.concatenate(list(map(_scores, fits, typical, trainings)))
+    order = np.argsort(reference)
+    as_low = reference[order].searchsorted(scores + 1e-9, "right")
+    chances = np.append(0, np.cumsum(shares[order]))[as_low].clip(smallest_probability(data), 1)
+    return pd.DataFrame({"log_density": scores, "tail_probability": chances})

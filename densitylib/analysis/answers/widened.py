@@ -1,0 +1,40 @@
+"""A picture whose axis reaches an answer that lies out in a tail."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from densitylib.analysis.empirical import Empirical
+from densitylib.analysis.picture import Line, Picture
+from densitylib.core.arrays import Interval
+
+REACH = 3  # widths of the usual axis; any further, and the curve would be a spike
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Widened(Picture):
+    usual: Picture
+    marks: tuple[float, ...]
+
+    @classmethod
+    def of(cls, usual: Picture, *marks: float) -> "Widened":
+        return cls(usual.data, usual.log, usual=usual, marks=marks)
+
+    @cached_property
+    def empirical(self) -> Empirical:
+        return self.usual.empirical
+
+    @cached_property
+    def bars(self) -> Line:
+        return self.usual.bars
+
+    @cached_property
+    def window(self) -> Interval:
+        low, high = self._position(np.array(self.usual.window))
+        marks = self._position(np.array([m for m in self.marks if m > 0 or not self.log]))
+        near = marks[np.abs(marks - (low + high) / 2) < (REACH + 0.5) * (high - low)]
+        margin = 0.03 * (high - low)
+        ends = np.array([min([low, *(near - margin)]), max([high, *(near + margin)])])
+        first, last = self._value(ends)
+        return float(first), float(last)

@@ -1,0 +1,152 @@
+"""A KDE up to a threshold u, then P(X > u + y | X > u) = (1 + shape y / scale)^(-1 / shape)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import special
+
+from densitylib.core.arrays import Array
+from densitylib.core.density import Density, Part
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.scales import Scale
+from densitylib.core.settings import setting
+from densitylib.core.splits import detail
+from densitylib.estimators.kde.estimator import Kde
+
+GRID = np.sqrt(128 / (np.arange(128) + 0.5)) - 1
+MULTIPLES = (1.2, 0.5)  # of Silverman's bandwidth: for one hump, and for several
+FEWEST_VALUES = 30
+
+
+def excess_above(excess: Array, shape: Any, scale: Any) -> Array:
+    """The generalised Pareto's survival function. A negative shape gives it an end."""
+    with np.errstate(all="ignore"):
+        y = np.maximum(excess, 0) / scale
+        return np.where(shape * y > -1, 1 / special.inv_boxcox(y, shape), 0.0)
+
+
+def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """Shapes, their best scales, and the posterior chance of each pair, for sorted excesses.
+
+    Zhang and Stephens's grid over shape / scale needs no search, and keeps every row possible.
+    """
+    total = weights.sum()
+    quartile = excess[np.searchsorted(np.cumsum(weights), total / 4 * (1 - 1e-12))]
+    ratios = GRID / (3 * quartile) - 1 / excess[-1]
+    shapes = np.log1p(ratios[:, None] * excess) @ weights / total
+    scales = shapes / ratios
+    return shapes, scales, special.softmax(-total * (np.log(scales) + shapes))
+
+
+@dataclass(frozen=True, eq=False)
+class Spliced(Density, kind="pareto_tail"):
+    body: Part  # only its part below the threshold is used
+    threshold: float
+    share: float
+    shape: float
+    scale: float
+
+    @property
+    def params(self) -> dict[str, Any]:
+        tail = {"tail share": self.share, "shape": self.shape, "scale": self.scale}
+        return self.body.params | {"threshold": self.threshold} | tail
+
+    @property
+    def parameter_count(self) -> float:
+        return self.body.parameter_count + 3
+
+    @property
+    def holds_data(self) -> bool:
+        return self.body.holds_data
+
+    @cached_property
+    def _body_factor(self) -> float:
+        return (1 - self.share) / float(self.body.cdf(self.threshold))
+
+    def grain(self, x: Array) -> Array:
+        excess = x - self.threshold
+        local = np.where(excess > 0, self.scale + self.shape * excess, self.body.grain(x))
+        return np.clip(local, 0, 10 * np.abs(excess))  # the density may step at the threshold
+
+    def _tail(self, x: Array) -> Array:
+        return self.share * excess_above(x - self.threshold, self.shape, self.scale)
+
+    def _logpdf(self, x: Array) -> Array:
+        y = (x - self.threshold) / self.scale
+        fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
+        logs = np.where(self.shape * y > -1, np.log(self.share / self.scale) - fall, -np.inf)
+        if (low := y <= 0).any():
+            logs[low] = np.log(self._body_factor) + self.body._logpdf(x[low])
+        return logs
+
+    def _cdf(self, x: Array) -> Array:
+        levels = 1 - self._tail(x)
+        if (low := x < self.threshold).any():
+            levels[low] = self._body_factor * self.body._cdf(x[low])
+        return levels
+
+    def _sf(self, x: Array) -> Array:
+        return np.where(x < self.threshold, 1 - self._cdf(x), self._tail(x))
+
+
+@dataclass(frozen=True)
+class ParetoTail(Estimator):
+    """For a long upper tail. It is the wrong choice where the column has a ceiling."""
+
+    method = "KDE"
+    fewest_rows = 100
+
+    tail_share: float | None = setting(
+        None,
+        "Share in the tail",
+        "The top rows that the Pareto tail is fitted to. By default it falls as rows are added.",
+        range=(1e-4, 0.5),
+    )
+    multiple: float = 1.0
+
+    def objection(self, data: Observations) -> str | None:
+        if np.isfinite(data.column.limits[1]):
+            return "needs a column with no upper bound"
+        if len(data.ordered) < FEWEST_VALUES:
+            return f"needs at least {FEWEST_VALUES} different values"
+        return super().objection(data)
+
+    def candidates(self, data: Observations) -> Sequence[Self]:
+        return [replace(self, multiple=multiple) for multiple in MULTIPLES]
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return self._body(data).chosen(data) | {"tail share": self._share(data)}
+
+    def _share(self, data: Observations) -> float:
+        return self.tail_share or min(0.15, 5 / np.sqrt(data.total))
+
+    def _body(self, data: Observations) -> Kde:
+        return Kde(scale="asinh" if Scale.objection("log", data) else "log", multiple=self.multiple)
+
+    def fit(self, data: Observations) -> Density:
+        return Spliced(self._body(data).fit(data), *self._tail(data))
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[Density]]:
+        fits: list[list[Density]] = []
+        for data in datasets:
+            bodies, tail = [candidate._body(data) for candidate in candidates], self._tail(data)
+            fits.append([Spliced(body, *tail) for body in bodies[0].fit_all(bodies, [data])[0]])
+        return fits
+
+    def _tail(self, data: Observations) -> tuple[float, float, float, float]:
+        """The threshold, share, shape and scale."""
+        rows = data.ordered
+        last = int(rows.values.searchsorted(data.quantile(1 - self._share(data))))
+        last = max(min(last, len(rows) - 4), 0)
+        threshold = rows.values[last : last + 2].mean()
+        top = rows.take(rows.values > threshold).summary(detail(data) // 2)
+        shapes, scales, chances = excess_fits(top.values - threshold, top.weights)
+        ratio = chances @ (shapes / scales)
+        shape = np.average(np.log1p(ratio * (top.values - threshold)), weights=top.weights)
+        return float(threshold), top.total / data.total, float(shape), float(shape / ratio)

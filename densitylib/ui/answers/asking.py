@@ -1,0 +1,112 @@
+"""The tabs that put a question to the density. Each draws its controls, and then its answer."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from densitylib.analysis.answers import peaks, questions
+from densitylib.analysis.answers.questions import above, below, between
+from densitylib.core.observations import Observations
+from densitylib.ui import controls, text, views
+from densitylib.ui.answers import report
+from densitylib.ui.answers.subject import Subject
+
+Drawing = Callable[[], None]
+USUAL_PERCENTILES = (1, 5, 25, 50, 75, 95, 99, 99.9)
+KINDS = {
+    "above": "Above a value",
+    "below": "Below a value",
+    "between": "Between two values",
+    "outside": "Outside specification limits",
+}
+MOST_PIECES = 4
+
+
+def percentile(subject: Subject) -> Drawing:
+    default = 99.0 if subject.lab.data.total >= 1000 else 90.0
+    limits = {"min_value": 0.0001, "max_value": 99.9999, "step": 1.0}
+    asked = controls.number("percentile", "Percentile", default, **limits) or default
+    picture = views.axis_choice(subject.lab)
+
+    def draw() -> None:
+        shares = np.array([asked, *(p for p in USUAL_PERCENTILES if p != asked)]) / 100
+        answers = questions.percentiles(subject.known, subject.rivals, shares)
+        first = answers[0]
+        report.headline(first, f"The {first.question} is {{}}")
+        region, name = ((-np.inf, first.value),), f"Lowest {asked:g}%"
+        subject.chart(picture, region, name, [first.value], first.interval)
+        report.table(answers)
+
+    return draw
+
+
+def probability(subject: Subject) -> Drawing:
+    kind = controls.choice("region", "Probability of a row", KINDS)
+    data = subject.lab.data
+    if kind in ("above", "below"):
+        marks = [_limit(f"{kind}_value", "Value", data, 0.9 if kind == "above" else 0.1)]
+        side = above if kind == "above" else below
+        regions = {f"{kind.capitalize()} {_plain(marks[0])}": side(marks[0])}
+    else:
+        outer = 0.25 if kind == "between" else 0.02
+        lower = _limit(f"{kind}_low", "Lower limit", data, outer)
+        low, high = marks = sorted([lower, _limit(f"{kind}_high", "Upper limit", data, 1 - outer)])
+        inside = {f"From {_plain(low)} to {_plain(high)}": between(low, high)}
+        outside = {f"Outside {_plain(low)} to {_plain(high)}": below(low) + above(high)}
+        sides = {f"Below {_plain(low)}": below(low), f"Above {_plain(high)}": above(high)}
+        regions = inside | sides if kind == "between" else outside | sides | inside
+    picture = views.axis_choice(subject.lab)
+
+    def draw() -> None:
+        answers = questions.probabilities(subject.known, subject.rivals, regions)
+        first = answers[0]
+        odds = f", or 1 in {1 / first.value:,.0f}" if 1e-8 < first.value < 0.05 else ""
+        report.headline(first, f"The chance of a value {first.question.lower()} is {{}}{odds}")
+        subject.chart(picture, regions[first.question], first.question, marks)
+        report.table(answers)
+
+    return draw
+
+
+def most_likely(subject: Subject) -> Drawing:
+    meaning = "The highest-density region is the smallest set of values with this probability."
+    held = controls.slider(
+        "region_share", "The region holds", 10, 99, 80, format="%d%%", help=meaning
+    )
+
+    def draw() -> None:
+        answers, pieces = peaks.peak(subject.known, subject.rivals, held / 100)
+        mode = answers[0]
+        report.headline(mode, "The most likely value is {}")
+        named = " and ".join(report.written(answers[2], *piece) for piece in pieces)
+        if len(pieces) > MOST_PIECES:
+            whole = report.written(answers[2], answers[1].value, answers[2].value)
+            named = f"in {len(pieces)} pieces, from {whole}"
+        st.markdown(f"The smallest region that holds {held}% is {named}.")
+        region = [between(*piece)[0] for piece in pieces]
+        # A log axis would show the peak of another measure.
+        picture = subject.lab.picture(log=False)
+        subject.chart(picture, region, f"Densest {held}%", [mode.value], mode.interval)
+        report.table(answers)
+        st.caption(
+            "“Rows alone” reads a histogram. These intervals take the model's shape on trust, so "
+            "compare them with the close models."
+        )
+
+    return draw
+
+
+def _limit(name: str, label: str, data: Observations, share: float) -> float:
+    """A typed value, which starts as a round number near a percentile of the rows."""
+    step = max(10.0 ** math.floor(math.log10(data.rest.spread / 2)), float(data.column.counts))
+    near = float(data.quantile(share))
+    default = float(f"{round(near / step) * step:.15g}")
+    default = default if data.quantile(0) <= default <= data.quantile(1) else near
+    typed = controls.number(name, label, default, step=step)
+    return default if typed is None else typed
+
+
+def _plain(value: float) -> str:
+    return text.number(value, 12)

@@ -1,0 +1,145 @@
+"""The tab of unusual rows: those of the table, or those of a second file."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from densitylib.analysis.answers import unusual
+from densitylib.analysis.answers.widened import Widened
+from densitylib.core.arrays import Array
+from densitylib.core.errors import DataError
+from densitylib.figures import answers
+from densitylib.sharing.spreadsheet import to_csv
+from densitylib.tables.reading import read_table
+from densitylib.ui import controls, text, views
+from densitylib.ui.answers.asking import Drawing
+from densitylib.ui.answers.report import percent
+from densitylib.ui.answers.subject import Subject
+from densitylib.ui.workspace import progress_bar
+
+LISTED, MARKED, BACKDROP = 200, 10, 1500
+FALSE_ALARMS = 0.05  # the chance that any row of a clean table stands out
+HELP = {
+    "Row": "Its place among the file's rows of data.",
+    "Tail probability": "The chance, under the model, of a row with a density this low or lower.",
+    "Log density": "Lower is more unusual.",
+}
+
+
+class Ranking(NamedTuple):
+    """`scores` is sorted, most unusual first, and indexed by position in `frame`."""
+
+    frame: pd.DataFrame
+    scores: pd.DataFrame
+
+    def rows(self, count: int | None = None) -> pd.DataFrame:
+        """Row numbers and scores, and then the file's own columns."""
+        scores = self.scores.iloc[:count]
+        own = self.frame.iloc[scores.index]
+        added = own.index + 1, scores.tail_probability.to_numpy(), scores.log_density.to_numpy()
+        names = [name + " (Density Lab)" * (name in own.columns) for name in HELP]
+        return pd.concat(
+            [pd.DataFrame(dict(zip(names, added, strict=True)), own.index), own], axis=1
+        )
+
+    def values(self, names: tuple[str, ...], count: int) -> Array:
+        return self.frame.iloc[self.scores.index[:count]][list(names)].to_numpy(float)
+
+
+def unusual_rows(subject: Subject) -> Drawing:
+    lab = subject.lab
+    picture = None if lab.several else views.axis_choice(lab)
+    with st.expander("Score a second file"):
+        file = st.file_uploader("It needs the same column names.", key="second_file")
+
+    def draw() -> None:
+        data, key = lab.data, ("unusual", subject.board, subject.key)
+        if file:
+            ranking = lab.cached((*key, file.file_id), lambda: _of_file(subject, file.getvalue()))
+        else:
+            ranking = lab.cached(key, lambda: _of_table(subject))
+        smallest = unusual.smallest_probability(data)
+        st.markdown(_verdict(ranking, smallest, file.name if file else None))
+        marked = ranking.values(data.names, min(MARKED, 1 + len(ranking.scores) // 10))
+        if picture:
+            marked = marked[np.isfinite(marked)]
+            wide = Widened.of(picture, *marked)
+            controls.show(answers.unusual_values(wide, subject.curve, marked))
+        else:
+            _plane(data.names, data.thinned(BACKDROP).values, marked)
+        _table(ranking, smallest)
+        if not file:
+            st.caption("Each row is scored by the model refitted without it. Unusual is not wrong.")
+        elif missing := len(ranking.frame) - len(ranking.scores):
+            st.caption(f"Rows without a number to score: {missing:,}.")
+
+    return draw
+
+
+def _of_table(subject: Subject) -> Ranking:
+    lab, data = subject.lab, subject.lab.data
+    with progress_bar("Scoring rows") as progress:
+        scores = unusual.held_out_scores(
+            subject.board, subject.key, data, lab.study.split, progress
+        )
+    positions = np.flatnonzero(np.asarray(data.kept))
+    if len(positions) < len(data):  # several columns repeat a row for each of its counts
+        counts = lab.frame[lab.study.weights].to_numpy(float)[positions]
+        scores = scores.iloc[(np.cumsum(counts) - counts).astype(np.intp)]
+    return Ranking(lab.frame, scores.set_axis(positions).sort_values("log_density", kind="stable"))
+
+
+def _of_file(subject: Subject, content: bytes) -> Ranking:
+    data = subject.lab.data
+    with st.spinner("Scoring the second file"):
+        frame = read_table(content)
+        for name in data.names:
+            if name not in frame.columns or frame[name].dtype.kind not in "fiu":
+                raise DataError(f"The second file has no column of numbers named “{name}”.")
+        values = frame[list(data.names)].to_numpy(float, na_value=np.nan)
+        positions = np.flatnonzero((np.abs(values) < 1e100).all(axis=1))
+        if not positions.size:
+            raise DataError("The second file has no complete row to score.")
+        values = values[positions] if data.dimensions > 1 else values[positions, 0]
+        scores = unusual.new_scores(subject.curve.density, data, values, subject.lab.study.seed)
+    return Ranking(frame, scores.set_axis(positions).sort_values("log_density", kind="stable"))
+
+
+def _verdict(ranking: Ranking, smallest: float, name: str | None) -> str:
+    total = len(ranking.scores)
+    cut = max(1 / float(f"{total / FALSE_ALARMS:.0e}"), smallest)
+    count = int((ranking.scores.tail_probability <= cut).sum())
+    rows = f"{total:,} row{'s' * (total > 1)}" + (f" in {text.literal(name)}" if name else "")
+    return (
+        f"**{f'{count:,}' if count else 'None'} of {rows} {'are' if count > 1 else 'is'} "
+        f"rarer than 1 in {1 / cut:,.0f}.** Chance alone would give about {total * cut:,.2g}."
+    )
+
+
+def _plane(names: tuple[str, ...], ordinary: Array, marked: Array) -> None:
+    """On the two columns in which the marked rows stand out most."""
+    reach = np.abs((marked - np.median(ordinary, axis=0)) / ordinary.std(axis=0).clip(1e-300))
+    pair = np.sort(np.argsort(-reach.mean(axis=0))[:2])
+    shown = [names[at] for at in pair]
+    controls.show(answers.unusual_points(shown, ordinary[:, pair], marked[:, pair]))
+
+
+def _table(ranking: Ranking, smallest: float) -> None:
+    rows = ranking.rows(LISTED)
+    _, chance, density = added = rows.columns[: len(HELP)]
+    rows[chance] = [("under " * (p <= smallest)) + percent(p) for p in rows[chance].tolist()]
+    rows[density] = rows[density].round(2)
+    columns = {
+        name: st.column_config.Column(help=meaning)
+        for name, meaning in zip(added, HELP.values(), strict=True)
+    }
+    st.dataframe(rows, hide_index=True, column_config=columns)
+    st.download_button(
+        "Every row, ranked",
+        lambda: to_csv(ranking.rows()),
+        "unusual_rows.csv",
+        "text/csv",
+        icon=":material/download:",
+    )
