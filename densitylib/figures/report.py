@@ -70,8 +70,8 @@ def _pair(
     data: Observations, draws: np.ndarray, edges: list[np.ndarray], curve: fit.Curve
 ) -> go.Figure:
     x, y = (ends[::2] for ends in edges[:2])
-    seen = np.histogram2d(*data.values.T[:2], (x, y), weights=data.weights)[0].T / data.total
-    drawn = np.histogram2d(*draws.T[:2], (x, y))[0].T / len(draws)
+    seen = np.histogramdd(data.values[:, :2], (x, y), weights=data.weights)[0].T / data.total
+    drawn = np.histogramdd(draws[:, :2], (x, y))[0].T / len(draws)
     grid = {"x": x[1:] / 2 + x[:-1] / 2, "y": y[1:] / 2 + y[:-1] / 2}
     shared = grid | {"showscale": False, "showlegend": True}
     colour = curve.style["color"]
@@ -79,7 +79,7 @@ def _pair(
     contours = go.Contour(
         z=drawn, name="Model", contours_coloring="none", line_color=colour, ncontours=8, **shared
     )
-    return chart([cells, contours], *data.names[:2])
+    return chart([cells, contours], data.names[0], data.names[1])
 
 
 def _document(label: str, data: Observations, source: str, sections: Sections) -> str:

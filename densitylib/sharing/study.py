@@ -1,5 +1,6 @@
 """A person's choices. They are the page state, the cache key and the content of a link."""
 
+import zlib
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -81,6 +82,11 @@ class Study(Roles):
         if self.column in frame.columns:
             return self
         return self.changed(column=next(iter(measurements(frame)), None))
+
+
+def view_key(control: str, column: str) -> str:
+    """The key in `view` of a control about one column. A link without that column drops it."""
+    return f"{control}:{zlib.crc32(column.encode()):x}"
 
 
 def sample_study(key: str) -> Study:

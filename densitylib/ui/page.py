@@ -4,9 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from densitylib.core.errors import DataError
-from densitylib.sharing.address import from_query, to_query
-from densitylib.ui import source, state, text
+from densitylib.sharing.address import to_query
+from densitylib.ui import share, share_arrival, source, state
 from densitylib.ui.workspace import Workspace
 
 # Group -> page address -> title and icon.
@@ -39,7 +38,7 @@ def open_page(address: str, title: str | None = None) -> Workspace:
     name = PAGES[address][0]
     st.set_page_config(f"{name} · Density Lab", ":material/area_chart:", layout="wide")
     if "study" not in st.session_state:
-        _restore()
+        share_arrival.arrive()
     table = state.table()
     if table is not None:
         state.replace_study(state.study().with_defaults(table.frame))
@@ -48,18 +47,24 @@ def open_page(address: str, title: str | None = None) -> Workspace:
     heading = st.container(horizontal=True, vertical_alignment="bottom")
     heading.title(title or name, anchor=False, width="content")
     if table is None:
-        st.info("This address keeps your settings but not your data. Choose the file again.")
+        st.info(
+            "This address keeps your settings but not your data. Choose the file again, and set "
+            "any row filters anew."
+        )
         source.choose_table()
         source.upload_problem()
         st.stop()
     st.session_state.subject = heading.empty()
     lab = Workspace(table)
+    with heading.container(width="content"):
+        share.share_button(lab)
     name_columns(lab, *filter(None, [lab.study.column]))
     return lab
 
 
 def name_columns(lab: Workspace, *columns: str) -> None:
     """Say beside the title which columns the page shows, if not the study's one column."""
+    st.session_state.shown_columns = columns
     named = ", ".join(columns[:4]) + (f" and {len(columns) - 4} more" if len(columns) > 4 else "")
     filtered = ", filtered" if lab.study.filters else ""
     st.session_state.subject.text(
@@ -68,14 +73,14 @@ def name_columns(lab: Workspace, *columns: str) -> None:
 
 
 def write_address() -> None:
-    query = to_query(state.study())
+    query = _query()
     if st.query_params.to_dict() != query:  # or Back would need two presses
         st.query_params.from_dict(query)
 
 
 def link(address: str, label: str | None = None, **more: Any) -> None:
     name, icon = PAGES[address]
-    query = to_query(state.study())
+    query = _query()
     st.page_link(
         script(address), label=label or name, icon=f":material/{icon}:", query_params=query, **more
     )
@@ -85,13 +90,12 @@ def chart_and_side() -> list[Any]:
     return st.columns([3, 1], gap="medium")
 
 
-def _restore() -> None:
-    try:
-        state.replace_study(from_query(st.query_params.to_dict()))
-    except DataError as error:
-        text.problem(error)
-        st.button("Start afresh", on_click=st.query_params.clear)
-        st.stop()
+def _query() -> dict[str, str]:
+    """A shared table stays in the address, so that a reload finds it again."""
+    study, table = state.study(), state.table()
+    if table is None or table.origin is None:
+        return to_query(study)
+    return table.origin.query | ({} if study == table.origin.study else to_query(study))
 
 
 def _sidebar(address: str, table: state.Table | None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -21,6 +21,13 @@ def _new_shelves() -> Callable[[Hashable], Callable[[Hashable], list[Any]]]:
     return lru_cache(DATASETS_KEPT)(lambda _: lru_cache(RESULTS_KEPT)(lambda _: []))
 
 
+class Origin(NamedTuple):
+    """The query of the link that a table came from, and the study that was sent with it."""
+
+    query: dict[str, str]
+    study: Study
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A table owns the results computed from it, so they can reach nobody who does not hold it."""
@@ -28,6 +35,7 @@ class Table:
     name: str
     frame: pd.DataFrame
     reading: Reading | None = None  # how an uploaded file was read
+    origin: Origin | None = None
     _shelves: Callable[[Hashable], Callable[[Hashable], list[Any]]] = field(
         default_factory=_new_shelves
     )

@@ -1,0 +1,192 @@
+import json
+import zlib
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import densitylib as dl
+from densitylib.sharing import links, snapshot
+from densitylib.sharing.address import from_query, to_query
+from densitylib.sharing.snapshot import Snapshot
+from densitylib.sharing.study import Study, view_key
+from densitylib.tables.reading import ReadOptions
+from densitylib.tables.roles import Filter, as_text, filtered, observations
+
+RNG = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "dose": RNG.gamma(3, 2, 120).round(2),
+        "secret_age": RNG.integers(20, 80, 120),
+        "secret_pay": RNG.normal(size=120),
+        "secret_ward": ["secret north", "secret south"] * 60,
+        "status": ["done", "done", "running"] * 40,
+    }
+)
+STUDY = Study(
+    sample=None,
+    column="dose",
+    columns=("dose", "secret_age", "secret_pay"),
+    label="secret_ward",
+    filters=(Filter(column="secret_ward", levels=("secret south",)),),
+    censoring="right",
+    censor_column="status",
+    censor_level="running",
+    reading=ReadOptions(sheet="secret sheet", missing=("secret code",)),
+    view={
+        "joint_x": "secret_age",
+        "joint_given": ("dose", "secret_pay"),
+        view_key("given", "secret_age"): 47.25,
+        "log_axis": True,
+    },
+)
+PACKED = Snapshot.take(TABLE, STUDY, ["secret_ward"]).to_bytes()
+
+
+def sent(frame, study, columns=()):
+    return Snapshot.from_bytes(Snapshot.take(frame, study, columns).to_bytes())
+
+
+def edited(**changes):
+    head, body = zlib.decompress(PACKED).split(b"\n", 1)
+    return zlib.compress(json.dumps(json.loads(head) | changes).encode() + b"\n" + body)
+
+
+def test_nothing_of_an_unshared_column_is_stored():
+    taken = Snapshot.take(TABLE, STUDY, [])
+    assert b"secret" not in zlib.decompress(taken.to_bytes())
+    assert list(taken.frame) == ["dose", "status"]
+    assert taken.study.view == {"joint_given": ("dose",), "log_axis": True}
+
+
+def test_added_columns_keep_their_roles():
+    study = sent(TABLE, STUDY, TABLE.columns).study
+    assert study == STUDY.changed(filters=(), reading=ReadOptions())
+
+
+def test_a_flag_that_is_no_longer_used_stays_behind():
+    received = sent(TABLE, STUDY.changed(censoring=None))
+    assert list(received.frame) == ["dose"]
+    assert received.study.censor_column is received.study.censor_level is None
+
+
+def test_a_column_that_is_named_like_a_model_does_not_change_the_model():
+    study = Study(sample=None, column="dose", view={"model": "gamma"})
+    assert sent(TABLE.assign(gamma=1), study).study == study
+
+
+def test_the_recipient_gets_the_senders_numbers():
+    received = sent(TABLE, STUDY)
+    mine = dl.compare(observations(filtered(TABLE, STUDY.filters), STUDY))
+    theirs = dl.compare(observations(received.frame, received.study))
+    pd.testing.assert_frame_equal(mine.table, theirs.table, check_exact=True)
+
+
+def test_every_type_of_column_and_the_row_numbers_survive():
+    frame = pd.DataFrame(
+        {
+            "x": [0.1 + 0.2, np.nan, -np.inf, 1e-310],
+            "n": [2**62 + 1, -1, 0, 7],
+            "censored": pd.arrays.IntervalArray.from_arrays(
+                [-np.inf, np.nan, 2, 3], [0.5, np.nan, 2, np.inf], closed="both"
+            ),
+            "text\n": pd.array(["ü\n", None, "01", "1"], dtype="str"),
+            "empty": pd.array([None] * 4, dtype="str"),
+            "flag": [True, False, True, True],
+            "day": pd.to_datetime(["2024-01-31", None, "1999-12-01", "2024-01-31"]),
+            "grade": pd.Categorical(["low", "high", None, "low"], ["low", "high"]),
+        },
+        index=[3, 4, 90, 1000],
+    )
+    received = sent(frame, Study(sample=None, column="x"), frame.columns).frame
+    pd.testing.assert_frame_equal(received, frame, check_exact=True)
+
+
+def test_other_labels_keep_their_text_and_lose_the_levels_filtered_out():
+    zoned = pd.date_range("2024-01-01", periods=120, tz="UTC")
+    frame = TABLE.astype({"secret_ward": "category"}).assign(zoned=zoned)
+    received = sent(frame, STUDY, ["secret_ward", "zoned"]).frame
+    assert list(received.secret_ward.cat.categories) == ["secret south"]
+    assert as_text(received.zoned).equals(as_text(frame.zoned[1::2]))
+
+
+def test_an_uploads_address_quotes_no_cell_and_no_filter():
+    study = STUDY.changed(label=None, reading=ReadOptions())
+    assert not any(word in str(to_query(study)) for word in ("ward", "south", "running"))
+    assert from_query(to_query(study)) == study.changed(filters=(), censor_level=None)
+
+
+def test_a_recipients_address_keeps_their_changes_and_the_censoring():
+    received = sent(TABLE, STUDY).study
+    explored = received.changed(seed=5)
+    assert links.study_in(to_query(explored), received) == explored
+    assert links.study_in({"utm_source": "mail"}, received) == received
+
+
+def test_without_a_store_small_data_travels_in_the_link():
+    link = links.create(Snapshot.take(TABLE, STUDY, []), None)
+    assert link.deletes is None
+    assert links.load(link.opens, None).frame.dose.equals(TABLE.dose[1::2])
+    large = Snapshot(pd.DataFrame({"dose": RNG.normal(size=1000)}), Study(sample=None))
+    with pytest.raises(dl.DataError, match="DENSITYLIB_STORE"):
+        links.create(large, None)
+
+
+@pytest.mark.parametrize(
+    ("packed", "cause"),
+    [
+        (b"", "damaged"),
+        (PACKED[:-1], "damaged"),
+        (zlib.compress(b"[]\n"), "damaged"),
+        (edited(version=2, novelty=1), "newer"),
+        (edited(rows=59), "damaged"),
+        (edited(rows=10**15), "limit"),
+        (edited(columns=[{"name": "x", "type": "object"}]), "damaged"),
+        (edited(study={"sample": None, "parts": 10**6}), "damaged"),
+        (edited(study={"sample": "wages"}), "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_snapshot_names_its_cause(packed, cause):
+    with pytest.raises(dl.DataError, match=cause):
+        Snapshot.from_bytes(packed)
+
+
+@pytest.mark.parametrize("cell", [0.0, "long text " * 50])
+def test_the_size_limit_counts_unpacked_bytes_both_ways(cell, monkeypatch):
+    repetitive = Snapshot(pd.DataFrame({"x": [cell] * 1000}), Study(sample=None))
+    packed = repetitive.to_bytes()
+    monkeypatch.setattr(snapshot, "MOST_BYTES", 14_000)
+    for attempt in (repetitive.to_bytes, lambda: Snapshot.from_bytes(packed)):
+        with pytest.raises(dl.DataError, match="MB at most"):
+            attempt()
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.integers(0, len(zlib.decompress(PACKED)) - 1), st.integers(0, 255))
+def test_any_changed_byte_gives_a_table_or_a_clear_error(at, byte):
+    content = bytearray(zlib.decompress(PACKED))
+    content[at] = byte
+    try:
+        assert len(Snapshot.from_bytes(zlib.compress(content)).frame) == 60
+    except dl.DataError as error:
+        assert "link" in str(error)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"sample": "../app.py"},
+        {"parts": "1000000"},
+        {"seed": "9" * 5000},
+        {"view": "[" * 100_000},
+        {"settings": '{"histogram":{"bins":1000000000}}'},
+        {"settings": '{"kde":{"bandwidth":1' + "0" * 400 + "}}"},
+        {"resolution": "NaN"},
+    ],
+)
+def test_an_address_cannot_ask_for_unbounded_work(query):
+    with pytest.raises(dl.DataError, match="damaged"):
+        from_query(query)
