@@ -1,4 +1,4 @@
-"""Margins fitted one at a time, joined by a density of their normal scores.
+"""A model of each column, joined by a density of their normal scores.
 
 p(x) = inner(z) times the product of dz_j/dx_j. With a standard normal inside, the columns are
 independent; with a correlated one this is the Gaussian copula. Any other inner density also

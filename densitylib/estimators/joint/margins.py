@@ -1,4 +1,4 @@
-"""Fit each column alone, and keep the result as its map to normal scores."""
+"""A copula's margins, each kept as its column's map to normal scores."""
 
 from weakref import WeakKeyDictionary
 
@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
+from densitylib.estimators.joint.bends import likeliest_bends
 from densitylib.estimators.joint.ellipses import log_profile
 from densitylib.estimators.joint.rows import Standard
 from densitylib.estimators.joint.warp import Warp
@@ -16,7 +17,6 @@ from densitylib.estimators.mixture.estimator import VariationalMixture
 MARGINS = {"flexible": "Flexible: a mixture", "smooth": "Smooth: Johnson's SU"}
 LEVELS = np.linspace(0, 1, 49)
 BEYOND = np.geomspace(0.003, 30, 14)  # knots past the extremes, in standard units
-SOFTNESS = np.geomspace(0.01, 30, 10)[:, None]
 
 # Several models share the margins of a training set, which are most of their cost.
 _FITTED: WeakKeyDictionary[Observations, dict[str, tuple[Warp, ...]]] = WeakKeyDictionary()
@@ -27,7 +27,7 @@ def margins(data: Observations, kind: str) -> tuple[Warp, ...]:
     if kind not in known:
         rows = Standard.robust(data)
         columns = [Observations(z, z, data.weights).ordered for z in rows.z.T]
-        standard = _flexible(columns) if kind == "flexible" else list(map(_smooth, columns))
+        standard = _flexible(columns) if kind == "flexible" else _smooth(rows, columns)
         known[kind] = tuple(
             Warp(centre + unit * warp.knots, warp.scores, warp.slopes / unit, warp.free)
             for warp, centre, unit in zip(standard, rows.centre, rows.unit, strict=True)
@@ -62,22 +62,6 @@ def _tabulated(density: Density, knots: Array) -> Warp:
     return Warp(knots[rising], scores[rising], slopes[rising], density.parameter_count)
 
 
-def _smooth(column: Observations) -> Warp:
-    """z = a + b asinh((x - origin) / softness): from a straight line to a logarithm.
-
-    It bends too little to fit a second peak, and so also keeps relations between columns simple.
-    """
-    rows = column.summary(128)
-    x, shares = rows.values, rows.weights / rows.total
-    inside = column.quantile([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1])
-    outside = np.array([0.05, 0.15, 0.4, 1, 3])
-    origins = np.concatenate([x[0] - outside, inside, x[-1] + outside])[:, None, None]
-    bent = np.arcsinh((x - origins) / SOFTNESS)
-    means = bent @ shares
-    sds = np.sqrt(np.square(bent - means[..., None]) @ shares) + 1e-9
-    likelihoods = -np.log(np.hypot(x - origins, SOFTNESS)) @ shares - np.log(sds)
-    best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
-    knots, softness = _knots(column), SOFTNESS[best[1]]
-    offsets = knots - origins[best[0], 0]
-    scores = (np.arcsinh(offsets / softness) - means[best]) / sds[best]
-    return Warp(knots, scores, 1 / (sds[best] * np.hypot(offsets, softness)), 4)
+def _smooth(rows: Standard, columns: list[Observations]) -> list[Warp]:
+    pairs = zip(likeliest_bends(rows), map(_knots, columns), strict=True)
+    return [Warp(knots, *bends.at(choice, knots), free=4) for (bends, choice), knots in pairs]
