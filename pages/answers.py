@@ -21,11 +21,13 @@ with tab:
     answer, side = page.chart_and_side()
 
 with side:
-    if view == "Unusual rows" and controls.toggle("several", "Several columns"):
-        lab = several.choose_columns(lab)
-        several.left_out(lab)
+    joint = view == "Unusual rows" and controls.toggle("several", "Several columns")
     question, model = st.container(), st.container()
 with answer:
+    if joint:
+        lab = several.choose_columns(lab)
+        with side:
+            several.left_out(lab)
     board = lab.board()
 with model:
     subject = Subject.chosen(lab, board)

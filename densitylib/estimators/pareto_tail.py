@@ -20,6 +20,7 @@ from densitylib.estimators.kde.estimator import Kde
 GRID = np.sqrt(128 / (np.arange(128) + 0.5)) - 1
 MULTIPLES = (1.2, 0.5)  # of Silverman's bandwidth: for one hump, and for several
 FEWEST_VALUES = 30
+POWER = 20  # confines the tilt to the rows just below the threshold; part of the stored format
 
 
 def excess_above(excess: Array, shape: Any, scale: Any) -> Array:
@@ -64,13 +65,20 @@ class Spliced(Density, kind="pareto_tail"):
         return self.body.holds_data
 
     @cached_property
-    def _body_factor(self) -> float:
-        return (1 - self.share) / float(self.body.cdf(self.threshold))
+    def _seam(self) -> tuple[float, float]:
+        """The body's probability below the threshold, and the tilt that makes the pieces meet.
+
+        The body's CDF t, scaled to end at 1, becomes (1 - tilt) t + tilt t^POWER.
+        """
+        at = np.array([self.threshold])
+        below, height = self.body._cdf(at)[0], np.exp(self.body._logpdf(at)[0])
+        step = self.share / self.scale * below / max((1 - self.share) * height, 1e-300)
+        return below, (min(max(step, 0.1), POWER / 2) - 1) / (POWER - 1)
 
     def grain(self, x: Array) -> Array:
         excess = x - self.threshold
         local = np.where(excess > 0, self.scale + self.shape * excess, self.body.grain(x))
-        return np.clip(local, 0, 10 * np.abs(excess))  # the density may step at the threshold
+        return np.clip(local, 0, 10 * np.abs(excess))  # the slope changes at the threshold
 
     def _tail(self, x: Array) -> Array:
         return self.share * excess_above(x - self.threshold, self.shape, self.scale)
@@ -80,13 +88,17 @@ class Spliced(Density, kind="pareto_tail"):
         fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
         logs = np.where(self.shape * y > -1, np.log(self.share / self.scale) - fall, -np.inf)
         if (low := y <= 0).any():
-            logs[low] = np.log(self._body_factor) + self.body._logpdf(x[low])
+            below, tilt = self._seam
+            bend = 1 - tilt + tilt * POWER * (self.body._cdf(x[low]) / below) ** (POWER - 1)
+            logs[low] = np.log((1 - self.share) / below * bend) + self.body._logpdf(x[low])
         return logs
 
     def _cdf(self, x: Array) -> Array:
         levels = 1 - self._tail(x)
         if (low := x < self.threshold).any():
-            levels[low] = self._body_factor * self.body._cdf(x[low])
+            below, tilt = self._seam
+            t = self.body._cdf(x[low]) / below
+            levels[low] = (1 - self.share) * ((1 - tilt) * t + tilt * t**POWER)
         return levels
 
     def _sf(self, x: Array) -> Array:

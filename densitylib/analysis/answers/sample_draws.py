@@ -74,18 +74,11 @@ class SampleDraws:
         masses = np.array(data.column.point_masses)
         x = np.concatenate([data.quantile(shares), masses, np.nextafter(masses, -np.inf)])
         levels, first = np.unique(np.append([0, 1], plain.observed(x)), return_index=True)
-        # The hazard of each step is Beta(rows in it, rows after it), which allows for censoring.
         x = np.append([-np.inf, np.inf], x)[first]
-        at_risk = data.total - weight_below(rows.values, rows.weights, x[:-1])
-        hazards = np.diff(levels) / (1 - levels[:-1])
-        lumps = lumpiness(data, levels)
-        later = np.cumsum((lumps * np.diff(levels))[::-1])[::-1] / (1 - levels[:-1])
-        later, size = np.append(later[1:], 1), (DRAWS, len(hazards))
-        inside = rng.gamma(np.maximum(at_risk, 1) * hazards / lumps, lumps, size) + 1e-300
-        after = rng.gamma(np.maximum(at_risk, 1) * (1 - hazards) / later, later, size)
-        draws = 1 - np.cumprod(after / (inside + after), axis=1)
+        at_risk = np.maximum(data.total - weight_below(rows.values, rows.weights, x[:-1]), 1e-3)
+        draws = _redrawn(levels, at_risk, lumpiness(data, levels), rng)
         tails = tuple(tail for side in (-1, 1) if (tail := Tail.of(data, side, rng)))
-        return replace(plain, levels=levels, draws=np.pad(draws, ((0, 0), (1, 0))), tails=tails)
+        return replace(plain, levels=levels, draws=draws, tails=tails)
 
     def observed(self, x: Array, step: float = 0.0) -> Array:
         """The share of rows at or below x, with each row spread over a cell of width `step`."""
@@ -130,3 +123,13 @@ class SampleDraws:
         place = np.interp(shares, self.levels, np.arange(len(self.levels)))
         left = np.minimum(place.astype(np.intp), len(self.levels) - 2)
         return self.draws[:, left] + (place - left) * np.diff(self.draws)[:, left]
+
+
+def _redrawn(levels: Array, at_risk: Array, lumps: Array, rng: np.random.Generator) -> Array:
+    """(draws, levels): Kaplan and Meier's product, with the rows of each step reweighted."""
+    ended = at_risk * np.diff(levels) / (1 - levels[:-1])
+    censored = np.maximum(at_risk - ended - np.append(at_risk[1:], 0), 0)
+    ended, censored = (rng.gamma(n / lumps, lumps, (DRAWS, len(n))) for n in (ended, censored))
+    ended[:, -1] += 1e-300
+    left = np.cumsum((ended + censored)[:, ::-1], axis=1)[:, ::-1]
+    return np.pad(1 - np.cumprod(1 - ended / left, axis=1), ((0, 0), (1, 0)))

@@ -1,7 +1,6 @@
 """How unusual each row is: its density, and the chance of a row with a density as low."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +9,18 @@ from scipy.special import expit
 from densitylib.analysis.answers.refits import refits, unreported
 from densitylib.comparison.leaderboard import Leaderboard, Progress
 from densitylib.core.arrays import Array, Indices
+from densitylib.core.blend import Blend
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 from densitylib.core.score import Floor, log_scores
 from densitylib.core.splits import Folds, Split
 from densitylib.core.summary import is_unit, unit_weights
+from densitylib.core.wrappers import innermost
 
-NODES = 4096  # a longer column is scored at this many values, and at as many of its rarest
+NODES = 5000  # with over twice as many rows, they are scored roughly first
+RAREST = 1000  # and then this many exactly
 DRAWS = 10_000  # that measure tail probabilities in several columns
-BLOCK = 20_000  # rows between reports of progress
+BLOCK = 50_000  # rows between reports of progress
 LEVELS = expit(np.sinh(np.linspace(-3.7, 3.7, 801)))
 
 
@@ -72,12 +74,17 @@ def _scores(density: Density, values: Array, training: Observations) -> Array:
         rows = Observations(x, x, unit_weights(len(x)), training.column)
         return Floor.under(rows, training).lifted(log_scores(density, rows))
 
-    if values.ndim > 1 or len(values) <= 2 * NODES:
+    blend = innermost(density)
+    if len(values) <= 2 * NODES or (values.ndim > 1 and not isinstance(blend, Blend)):
         return exact(values)
-    rows = replace(training, low=values, high=values, weights=unit_weights(len(values)))
-    nodes = replace(rows, in_order=False).summary(NODES).values
-    scores = np.interp(values, nodes, exact(nodes))
-    rarest = np.argpartition(scores, NODES)[:NODES]
+    if values.ndim > 1 and isinstance(blend, Blend):
+        # A row that the leading member finds ordinary cannot be rare in the blend.
+        scores = _scores(blend.members[blend.weights.argmax()], values, training)
+    else:
+        rows = Observations(values, values, unit_weights(len(values)), training.column)
+        nodes = rows.summary(NODES).values
+        scores = np.interp(values, nodes, exact(nodes))
+    rarest = np.argpartition(scores, RAREST)[:RAREST]
     scores[rarest] = exact(values[rarest])
     return scores
 

@@ -27,7 +27,7 @@ def percent(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
     nearest = min(share, 1 - share)
-    if nearest < 1e-8:
+    if nearest <= 1e-8:
         return "under 0.000001%" if share < 0.5 else "over 99.999999%"
     return f"{share:.{max(1, -math.floor(math.log10(nearest)) - 1)}%}"
 

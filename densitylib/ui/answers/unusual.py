@@ -69,7 +69,7 @@ def unusual_rows(subject: Subject) -> Drawing:
             controls.show(answers.unusual_values(wide, subject.curve, marked))
         else:
             _plane(data.names, data.thinned(BACKDROP).values, marked)
-        _table(ranking, smallest)
+        _table(ranking, data.names, smallest)
         if not file:
             st.caption("Each row is scored by the model refitted without it. Unusual is not wrong.")
         elif missing := len(ranking.frame) - len(ranking.scores):
@@ -126,16 +126,18 @@ def _plane(names: tuple[str, ...], ordinary: Array, marked: Array) -> None:
     controls.show(answers.unusual_points(shown, ordinary[:, pair], marked[:, pair]))
 
 
-def _table(ranking: Ranking, smallest: float) -> None:
+def _table(ranking: Ranking, names: tuple[str, ...], smallest: float) -> None:
     rows = ranking.rows(LISTED)
+    least = f"under {np.format_float_positional(100 * smallest, 9, trim='-')}%"
     _, chance, density = added = rows.columns[: len(HELP)]
-    rows[chance] = [("under " * (p <= smallest)) + percent(p) for p in rows[chance].tolist()]
+    rows[chance] = [percent(p) if p > smallest else least for p in rows[chance]]
     rows[density] = rows[density].round(2)
     columns = {
         name: st.column_config.Column(help=meaning)
         for name, meaning in zip(added, HELP.values(), strict=True)
     }
-    st.dataframe(rows, hide_index=True, column_config=columns)
+    order = list(dict.fromkeys([*added, *names, *rows.columns]))
+    st.dataframe(rows[order], hide_index=True, column_config=columns)
     st.download_button(
         "Every row, ranked",
         lambda: to_csv(ranking.rows()),
