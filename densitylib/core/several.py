@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from densitylib.core import describe
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Indices
 from densitylib.core.column import Column
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.joint import Joint
-from densitylib.core.observations import Observations
-from densitylib.core.summary import unit_weights
+from densitylib.core.observations import SPELL_OUT_UP_TO, Observations
+from densitylib.core.summary import is_unit, unit_weights
 from densitylib.core.wrappers import Wrapper
 
 MOST_COLUMNS = 200
 SPARE_ROWS = 10  # with fewer beyond the number of columns, an exact fit proves nothing
+STAND_INS = 100_000  # rows for counts that are too many to spell out
 
 
 def prepared(
@@ -23,11 +24,13 @@ def prepared(
 ) -> Observations:
     if rows.dimensions > MOST_COLUMNS:
         raise DataError(f"At most {MOST_COLUMNS} columns can be modelled together.")
-    rows = rows.spelled_out()
+    if resolution is not None and not 0 <= resolution <= np.ptp(rows.values, axis=0).max():
+        raise DataError("The resolution must lie between 0 and the range of the values.")
+    rows = _spelled_out(rows)
     names = rows.names or tuple(f"column {at + 1}" for at in range(rows.dimensions))
     columns = [Observations(x, x, unit_weights(len(x))).ordered for x in rows.values.T]
     recorded = np.array([describe.recorded_step(column) for column in columns])
-    set_aside = _needless(rows.values, recorded, names)
+    set_aside = _needless(_without_strays(rows.values), recorded, names)
     used = [at for at in range(rows.dimensions) if at not in set_aside]
     if len(used) < 2:
         reasons = " ".join(f"“{names[at]}” {reason}." for at, reason in set_aside.items())
@@ -46,6 +49,35 @@ def prepared(
     return replace(
         rows, low=values, high=values, column=column, names=tuple(names[at] for at in used)
     )
+
+
+def copies(counts: Array) -> Indices:
+    """How many rows each counted row becomes, so that each of them gets a jitter of its own."""
+    total = counts.sum()
+    return np.ceil(counts * (STAND_INS / total if total > SPELL_OUT_UP_TO else 1)).astype(np.intp)
+
+
+def _spelled_out(rows: Observations) -> Observations:
+    if rows.survey or is_unit(rows.weights) or rows.total <= SPELL_OUT_UP_TO:
+        return rows.spelled_out()
+    # Stand-ins are split by row, like a survey's: one on both sides could be memorised.
+    repeats = copies(rows.weights)
+    weights = np.repeat(rows.weights / repeats, repeats)
+    weights *= weights.sum() / (weights @ weights)
+    return replace(
+        rows.take(np.repeat(np.arange(len(rows)), repeats)), weights=weights, survey=True
+    )
+
+
+def _without_strays(values: Array) -> Array:
+    """One row that is far out in two columns would make them look like twins."""
+    low, high = np.quantile(values[:: len(values) // 2000 + 1], [0.05, 0.95], axis=0)
+    reach = np.where(high > low, 1000 * (high - low), np.inf)
+    near = ((values >= low - reach) & (values <= high + reach)).all(axis=1)
+    if near.all() or near.sum() < SPARE_ROWS:
+        return values
+    flattens = (np.ptp(values[near], axis=0) == 0) & (np.ptp(values, axis=0) > 0)
+    return values if flattens.any() else values[near]
 
 
 def _needless(values: Array, steps: Array, names: tuple[str, ...]) -> dict[int, str]:

@@ -6,7 +6,9 @@ import pytest
 from scipy import stats
 
 import densitylib as dl
+from densitylib.comparison.leaderboard import rank
 from densitylib.core.observe import observe
+from densitylib.core.splits import Split
 from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
 
 
@@ -86,3 +88,33 @@ def test_the_ensemble_of_a_skewed_table_beats_every_plain_model():
     assert table.method.drop("ensemble").iloc[0] == "Copula"
     assert table.close_to_best["ensemble"] or table.gap["ensemble"] < 0.05
     assert not table.close_to_best[["normal", "mixture", "kde", "independent"]].any()
+
+
+def test_a_row_that_strays_in_every_column_makes_no_twins():
+    x = noise(200, 3)
+    x[0] = 1e12
+    assert observe(x).dimensions == 3
+
+
+def test_huge_counts_cannot_be_memorised():
+    cells = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    data = observe(cells, weights=[4e6, 1e6, 1e6, 4e6])
+    entrants = {"kde": SEVERAL_COLUMNS["kde"]}
+    score = rank(data, Split(), entrants=entrants).table.score["kde"]
+    assert -0.2 < score + stats.entropy([4, 1, 1, 4]) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("key", "options", "reason"),
+    [
+        ("kde", {"bandwidth": 1e-9}, "a millionth"),
+        ("kde", {"resolution": -1}, "resolution must lie"),
+        ("pca", {"components": 3}, "fewer components"),
+        ("autoencoder", {"code": 3}, "code smaller"),
+        ("mixture", {"components": 30}, "at least 90 rows"),
+        ("copula", {"components": 2}, "no setting"),
+    ],
+)
+def test_settings_that_cannot_work_are_explained(key, options, reason):
+    with pytest.raises(dl.DataError, match=reason):
+        dl.fit(noise(50, 3), key, **options)

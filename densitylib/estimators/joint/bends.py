@@ -56,7 +56,9 @@ def likeliest_bends(rows: Standard) -> list[tuple[Bends, int]]:
     columns = zip(some.z.T, rows.z.min(axis=0), rows.z.max(axis=0), strict=True)
     offers = [Bends.of(x, some.weights / some.total, low, high) for x, low, high in columns]
     starts = [0] * len(offers), [int(offer.stretches.argmax()) for offer in offers]
-    _, choices = max(_climbed(offers, start, some.total) for start in starts)
+    choices = starts[1]
+    if some.total > 2 * rows.columns:  # with fewer rows, the relations would be chance
+        _, choices = max(_climbed(offers, start, some.total) for start in starts)
     return list(zip(offers, choices, strict=True))
 
 

@@ -13,6 +13,7 @@ from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
 from densitylib.estimators.joint.rows import Standard
 
 MOST_CENTRES = 3000  # scoring costs rows times centres
+FINEST = 1e-6  # narrower kernels are lost in the rounding of squared distances
 WIDTHS = (1.5, 1.2, 1.0, 0.8)
 
 
@@ -33,6 +34,11 @@ class Kde(Estimator):
         "One kernel sd for all columns, in their own units. It replaces the other settings.",
         range=POSITIVE,
     )
+
+    def objection(self, data: Observations) -> str | None:
+        if self.bandwidth and self.bandwidth < FINEST * data.values.std(axis=0).max():
+            return "needs a bandwidth of at least a millionth of each column's sd"
+        return super().objection(data)
 
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.width or self.bandwidth:

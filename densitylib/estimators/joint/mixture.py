@@ -64,13 +64,13 @@ class Mixture(Estimator):
         self, candidates: Sequence[Self], data: Observations, effort: Effort
     ) -> list[Ellipses]:
         rows = Standard.robust(data)
-        search, fits = Search(rows, effort), []
+        search, fits = Search(rows, self.covariance, effort), []
         for one in candidates:
             size, prior = one.components or 1, one._prior(data)
             if len(data) <= size + (0 if prior else data.dimensions):
                 raise DataError("This model needs more rows in every training set.")
             with np.errstate(all="ignore"):  # a leap may overflow, and is then dropped
-                fit = search.mixture(size, one.covariance, prior, one.heavy)
+                fit = search.mixture(size, prior, one.heavy)
             means, covariances = rows.points(fit.means), rows.spreads(fit.covariances)
             fits.append(replace(fit, means=means, covariances=covariances))
         return fits

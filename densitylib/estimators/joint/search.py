@@ -10,7 +10,7 @@ from densitylib.core.arrays import Array
 from densitylib.estimators.joint.ellipses import Ellipses
 from densitylib.estimators.joint.rows import SEED, Standard, steadied
 from densitylib.estimators.joint.tails import with_fitted_tails
-from densitylib.estimators.joint.updates import Updates
+from densitylib.estimators.joint.updates import UNCORRELATED, Updates, features_of
 from densitylib.estimators.mixture import em
 
 FIRST_DF = 8.0
@@ -35,15 +35,15 @@ THOROUGH = Effort(rows=3000, starts=6, cycles=60, tolerance=1e-5, passes=30)
 class Search:
     """The rows of one training set, ready for mixtures of any size."""
 
-    def __init__(self, rows: Standard, effort: Effort) -> None:
-        self.rows, self.effort = rows, effort
-        self.width = (rows.columns + 1) * (rows.columns + 2) // 2
-        self.some = rows.thinned(min(effort.rows, KEPT_FEATURES // self.width))
-        self.features = _features(self.some.z)
+    def __init__(self, rows: Standard, covariance: str, effort: Effort) -> None:
+        self.rows, self.covariance, self.effort = rows, covariance, effort
+        self.block = KEPT_FEATURES // len(features_of(rows.z[:1], covariance))
+        self.some = rows.thinned(min(effort.rows, self.block))
+        self.features = features_of(self.some.z, covariance)
 
-    def mixture(self, size: int, covariance: str, prior: float, heavy: bool) -> Ellipses:
+    def mixture(self, size: int, prior: float, heavy: bool) -> Ellipses:
         """In standard units. `heavy` asks for t components."""
-        some, effort = self.some, self.effort
+        some, covariance, effort = self.some, self.covariance, self.effort
         shares = self._partitions(size)
         sums = shares @ self.features.T
         sums = np.concatenate([sums, sums[..., :1]], axis=-1) if heavy else sums
@@ -51,7 +51,9 @@ class Search:
             some.columns, covariance, prior, some.covariance, FIRST_DF if heavy else None
         )
         within = replace(rule, covariance="tied", prior=1e-3, target=np.eye(rule.columns))
-        rule = replace(rule, target=self._typical(within, sums))
+        rule = replace(
+            rule, target=self._typical(rule if covariance in UNCORRELATED else within, sums)
+        )
         # A short first round picks the start. Each round ends by fitting the prior and the tails.
         for cycles in (2, effort.cycles, *[effort.cycles] * (heavy and effort is THOROUGH)):
             step = partial(rule.step, self.features, some.weights)
@@ -105,18 +107,15 @@ class Search:
         return sums
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
-        z, weights, length = self.rows.z, self.rows.weights, KEPT_FEATURES // self.width
+        z, weights, length = self.rows.z, self.rows.weights, self.block
         yield self._first_block, weights[:length]
         for start in range(length, len(z), length):
-            yield _features(z[start : start + length]), weights[start : start + length]
+            rows = slice(start, start + length)
+            yield features_of(z[rows], self.covariance), weights[rows]
 
     @cached_property
     def _first_block(self) -> Array:
-        return _features(self.rows.z[: KEPT_FEATURES // self.width])
-
-
-def _features(z: Array) -> Array:
-    return em.quadratic_features(np.ascontiguousarray(z.T))
+        return features_of(self.rows.z[: self.block], self.covariance)
 
 
 def _density(rule: Updates, sums: Array) -> Ellipses:

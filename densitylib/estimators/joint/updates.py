@@ -21,14 +21,23 @@ COVARIANCES = {
     "diagonal": "Diagonal: no correlations",
     "spherical": "Spherical, in standard units",
 }
+UNCORRELATED = ("diagonal", "spherical")
 EMPTY = 1e-9  # rows in a component that has none
 
 
+def features_of(z: Array, covariance: str) -> Array:
+    """(features, rows). Without correlations, the products of two columns are not needed."""
+    columns = np.ascontiguousarray(z.T)
+    if covariance in UNCORRELATED:
+        return np.vstack([np.ones(len(z)), columns, np.square(columns)])
+    return em.quadratic_features(columns)
+
+
 @cache
-def _pairs(columns: int) -> tuple[Indices, Indices, Indices]:
+def _pairs(columns: int, covariance: str) -> tuple[Indices, Indices, Indices]:
     """The two columns of each quadratic feature, and the feature of each cell of a matrix."""
-    i, j = np.triu_indices(columns)
-    cells = np.empty((columns, columns), np.intp)
+    i, j = (np.diag_indices if covariance in UNCORRELATED else np.triu_indices)(columns)
+    cells = np.zeros((columns, columns), np.intp)
     cells[i, j] = cells[j, i] = 1 + columns + np.arange(len(i))
     return i, j, cells
 
@@ -49,7 +58,10 @@ class Updates:
         counts = np.maximum(sums[..., 0 if self.df is None else -1], EMPTY)
         firsts = sums[..., 1 : 1 + self.columns]
         means = firsts / pulls
-        scatters = sums[..., _pairs(self.columns)[2]] - firsts[..., None] * means[..., None, :]
+        scatters = (
+            sums[..., _pairs(self.columns, self.covariance)[2]]
+            - firsts[..., None] * means[..., None, :]
+        )
         scatters += self.prior * self.target
         sizes = (counts + self.prior)[..., None, None]
         if self.covariance == "tied":
@@ -81,7 +93,7 @@ class Updates:
 
     def _squares(self, means: Array, precisions: Array) -> Array:
         """The coefficients that turn a row's features into its squared Mahalanobis distance."""
-        i, j, _ = _pairs(self.columns)
+        i, j, _ = _pairs(self.columns, self.covariance)
         pulled = (precisions @ means[..., None])[..., 0]
         seconds = precisions[..., i, j] * (2 - (i == j))
         seconds = np.broadcast_to(seconds, (*means.shape[:-1], len(i)))

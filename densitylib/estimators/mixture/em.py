@@ -19,9 +19,14 @@ CHUNK = 4096  # rows whose responsibilities stay in the processor's cache
 
 def quadratic_features(rows: Array) -> Array:
     """From (..., columns, rows) to (..., features, rows): 1, each x_i, each x_i x_j for i <= j."""
-    i, j = np.triu_indices(rows.shape[-2])
-    ones = np.ones_like(rows[..., :1, :])
-    return np.concatenate([ones, rows, rows[..., i, :] * rows[..., j, :]], axis=-2)
+    *batch, columns, length = rows.shape
+    features = np.empty((*batch, (columns + 1) * (columns + 2) // 2, length))
+    features[..., 0, :], features[..., 1 : 1 + columns, :] = 1, rows
+    end = 1 + columns
+    for at in range(columns):  # in place, because the products of a wide table are many
+        start, end = end, end + columns - at
+        np.multiply(rows[..., at, None, :], rows[..., at:, :], out=features[..., start:end, :])
+    return features
 
 
 def responsibilities(logs: Array, weights: Array) -> tuple[Array, Array]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from densitylib.analysis.joint.pictures import groups, some_rows
 from densitylib.core.arrays import Indices
+from densitylib.core.several import copies
 from densitylib.tables.roles import as_text
 from densitylib.ui import controls, several
 from densitylib.ui.workspace import Workspace
@@ -68,10 +69,10 @@ def drawn(lab: Workspace, most: int = MOST_POINTS) -> Drawn:
 
 
 def _origins(lab: Workspace) -> Indices:
-    """Each row's position in the frame. A row with a count has become that many rows."""
+    """Each row's position in the frame. A row with a count has become several rows."""
     data = lab.data
     assert data.kept is not None
     kept = np.flatnonzero(data.kept)
     if len(kept) == len(data):
         return kept
-    return np.repeat(kept, lab.frame[lab.study.weights].iloc[kept].to_numpy(np.intp))
+    return np.repeat(kept, copies(lab.frame[lab.study.weights].iloc[kept].to_numpy(float)))
