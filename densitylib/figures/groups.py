@@ -47,6 +47,8 @@ def densities(
 ) -> go.Figure:
     """Each curve's area is its scale. Ridges stand one below another, the first on top."""
     curves = [picture.curve(density) for density in fits]
+    if picture.as_masses:  # no count lies below zero
+        curves = [(x[x >= 0], y[x >= 0]) for x, y in curves]
     peaks = np.array([y.max() for _, y in curves]) * scales
     top = min(peaks.max(), 5 * np.median(peaks)) or 1.0  # one spike must not flatten the others
     traces = []
@@ -60,7 +62,9 @@ def densities(
             look |= {"customdata": heights, "hovertemplate": "%{x:.5~g}: %{customdata:.3~g}"}
             look |= {"fill": "tonexty", "fillcolor": faded(style["color"], 0.3)}
             heights = at - 1.3 * np.minimum(heights / top, 1)
-        elif len(groups) <= 4 and not picture.as_masses:
+        else:
+            name += _piles(picture, groups[at])
+        if not ridges and len(groups) <= 4 and not picture.as_masses:
             look |= {"fill": "tozeroy", "fillcolor": faded(style["color"], 0.12)}
         traces.append(line(x, heights, name, style, **look))
     y_title = height_title(picture) + (" × share of rows" if scales.min() < 1 else "")
@@ -71,6 +75,13 @@ def densities(
         return figure.update_yaxes(range=[0, 1.08 * top])
     axis = _group_axis(groups, range=[len(groups) - 0.9, -1.4])
     return _tall(figure.update_layout(showlegend=False, yaxis=axis), len(groups))
+
+
+def _piles(picture: Picture, group: Group) -> str:
+    """A curve cannot show a point mass, so the legend does."""
+    shares = zip(picture.masses, group.data.mass_weights / group.data.total, strict=False)
+    piles = ", ".join(f"{share:.0%} at {value:g}" for (value, _), share in shares)
+    return f" ({piles})" if piles else ""
 
 
 def _mark_masses(figure: go.Figure, picture: Picture) -> None:

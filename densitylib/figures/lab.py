@@ -61,7 +61,10 @@ def contest(results: pd.DataFrame) -> go.Figure:
     }
     axes = {"xaxis": columns | {"side": "top"}, "yaxis": rows | {"showgrid": False}}
     return chart(
-        [grid, cell_text(text.to_numpy())], "", "", height=max(27 * len(names) + 70, 180)
+        [grid, cell_text(text.fillna("no fit").to_numpy())],
+        "",
+        "",
+        height=max(27 * len(names) + 70, 180),
     ).update_layout(axes)
 
 

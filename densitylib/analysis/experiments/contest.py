@@ -42,7 +42,7 @@ def contest(
         try:
             table = _ranked(load(), split)
         except DataError as reason:
-            skipped[name] = str(reason).replace("This model", "One of the methods")
+            skipped[name] = str(reason)
         else:
             tables[name] = table.assign(best=table.index == table.index[0])
     if not tables:
@@ -56,6 +56,10 @@ def _ranked(data: Observations, split: Split) -> pd.DataFrame:
     checks = [c for test in folds.tests for c in (folds.test(test), *folds.validations(test))]
     exam, scored = Exam(folds), {}
     for key, model in METHODS.items():
+        if model.estimator.objection(data.rest):
+            continue
         own = Trials(model.estimator, folds, (check.left_out for check in checks))
         scored[key] = exam.sit([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
+    if len(scored) < 2:
+        raise DataError("There are too few rows for two of the methods to compete.")
     return exam.standings(scored)

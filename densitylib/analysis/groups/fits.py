@@ -22,6 +22,7 @@ from densitylib.estimators.registry import models
 # A group's ensemble draws on these: every kind of shape, at a fraction of a leaderboard's cost.
 # The list is fixed because the pooled leaders suit a mixture of groups, and have seen test rows.
 PANEL = (
+    "normal",
     "normal_predictive",
     "student_t",
     "lognormal",
@@ -35,7 +36,8 @@ PANEL = (
     "mixture_logit",
     "kde",
 )
-JOINT_PANEL = ("normal_shrunk", "student_t", "mixture", "copula_smooth")
+JOINT_PANEL = ("normal_shrunk", "student_t", "mixture", "kde")
+JOINT_KDE_ROWS = 2000  # its cost grows with their square
 OWN, STAND_IN, BORROWED = "own", "stand-in", "borrowed"
 Test = int | None  # the part that a fit must not see; None for the fit on all rows
 
@@ -96,9 +98,7 @@ class Fitter:
             return Fit(
                 {t: own.density(left_out(folds, t), own.best(_own(folds, t))) for t in tests}
             )
-        known = models(data.dimensions)
-        panel = {key: known[key] for key in (PANEL if data.dimensions == 1 else JOINT_PANEL)}
-        if trials := _trials(panel, folds, tests):
+        if trials := _trials(_panel(data), folds, tests):
             densities = {test: ensemble(trials, folds, _own(folds, test))[0] for test in tests}
             return Fit(densities, STAND_IN if self.model else OWN)
         return None
@@ -112,6 +112,13 @@ def offered(data: Observations) -> dict[str, Model | None]:
         if model.competes and not model.estimator.objection(data.rest)
     }
     return {ENSEMBLE: None, **usable}
+
+
+def _panel(data: Observations) -> dict[str, Model]:
+    known = models(data.dimensions)
+    if data.dimensions == 1:
+        return {key: known[key] for key in PANEL}
+    return {key: known[key] for key in JOINT_PANEL if key != "kde" or len(data) <= JOINT_KDE_ROWS}
 
 
 def left_out(folds: Folds, test: Test) -> frozenset[int]:

@@ -30,8 +30,8 @@ def one_column(grouping: Grouping, side: DeltaGenerator) -> None:
 
 
 def several_columns(grouping: Grouping, side: DeltaGenerator) -> None:
-    names = grouping.lab.data.names
-    usable = [at for at, name in enumerate(names) if name != grouping.lab.study.label]
+    names, study = grouping.lab.data.names, grouping.lab.study
+    usable = [at for at, name in enumerate(names) if name != study.label]
     if len(usable) < 2:
         raise DataError("Choose at least two columns besides the label.")
     grouping = grouping.on_columns(usable)
@@ -47,11 +47,17 @@ def several_columns(grouping: Grouping, side: DeltaGenerator) -> None:
     verdict = st.container()
     flat = grouping.on_columns([usable[at] for at in axes])
     classifier = flat.classifier(equal)
-    controls.show(figures.plane(flat.groups, *flat.cached(("plane", equal), classifier.over_plane)))
+    with st.spinner("Shading the plane"):
+        chances = flat.cached(("plane", equal), classifier.over_plane)
+    controls.show(figures.plane(flat.groups, *chances))
     if data.dimensions > 2:
         st.caption(
             "The shading is each group's probability given these two columns alone. The scores and "
             f"the prediction use all {data.dimensions}."
+        )
+    if study.censoring and study.column in data.names:
+        st.warning(
+            "Here, a censored row counts as an exact value. “Classify” allows for censoring."
         )
     with side:
         _predict(grouping, equal, [row])
@@ -74,8 +80,8 @@ def _choose_axes(grouping: Grouping) -> list[int]:
     telling = grouping.cached(("telling",), lambda: most_telling(grouping.groups))
     with st.popover("Choose the axes", width="stretch"):
         x = int(controls.choice("plane_x", "Across", names, telling[0]))
-        del names[x]
-        y = int(controls.choice("plane_y", "Up", names, next(at for at in telling if at != x)))
+        others = {at: name for at, name in names.items() if at != x}
+        y = int(controls.choice("plane_y", "Up", others, next(at for at in telling if at != x)))
     return [x, y]
 
 
@@ -90,7 +96,7 @@ def _predict(grouping: Grouping, equal: bool, row: list[float] | list[list[float
     chances, strange = grouping.classifier(equal).judged(row)
     ranked = pd.Series(chances[:, 0], [group.name for group in grouping.groups]).nlargest(LIKELIEST)
     with st.container(gap="xsmall"):
-        st.caption("Likeliest groups for what is typed")
+        st.caption("For the typed values, which start at the medians")
         for name, chance in ranked.items():
             st.progress(min(chance, 1.0), f"**{chance:.1%}** {text.literal(name)}")
     if strange[0]:

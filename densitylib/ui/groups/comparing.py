@@ -37,7 +37,9 @@ def densities(grouping: Grouping, side: DeltaGenerator) -> None:
     scales = shares(groups) if scaled else np.ones(len(groups))
     controls.show(figures.densities(picture, groups, fits, scales, ridges))
     notes = [f"Each curve's area is {'its share of the rows' if scaled else '1'}"]
-    notes.append(", less its piles, which the table gives." if picture.masses else ".")
+    notes.append(
+        ", including any pile on one value, which is given as a share." if picture.masses else "."
+    )
     if beyond := overview.rows_beyond(groups, picture.window):
         notes.append(f" Far rows off the chart, which every fit counts: {beyond:,}.")
     if table.Rows.min() < SMALL_GROUP:
@@ -136,6 +138,6 @@ def _show(table: pd.DataFrame, file: str, digits: int) -> None:
     def written(name: str) -> object:
         return "{:.1%}" if name.startswith("Share") else partial(text.number, digits=digits)
 
-    formats = {name: written(name) for name in table.select_dtypes("float")}
+    formats = {name: written(name) for name in table.select_dtypes("float")} | {"Rows": "{:,}"}
     st.dataframe(table.style.format(formats, na_rep=""), hide_index=True, placeholder="")
     st.download_button("CSV", to_csv(table), file, "text/csv", icon=":material/download:", key=file)

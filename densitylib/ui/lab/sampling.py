@@ -109,7 +109,7 @@ def _consistency(side: Any) -> None:
         theta, prior_sd, seed = _theta(), _prior_sd(), common.seed()
     st.markdown(
         "**With enough rows, the mean and the MAP estimate stop missing. "
-        "The first value never does.**"
+        "The first value misses as often as ever.**"
     )
     controls.show(figures.consistency(sampling.consistency(theta, prior_sd, tolerance, seed)))
     st.caption(
