@@ -18,10 +18,11 @@ DRAWS, BINS, MOST_MARGINS = 20_000, 40, 8
 POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #262730; max-width: 60rem; margin: 2rem auto;
-       padding: 0 1rem; overflow-wrap: anywhere }
+       padding: 0 1rem; overflow-wrap: break-word }
 h2 { font-size: 1.15rem; margin: 2rem 0 0.5rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: 0.2rem 2rem 0.2rem 0; border-bottom: 1px solid #e3e5e8 }
+th, td { text-align: left; vertical-align: top;
+         padding: 0.2rem 2rem 0.2rem 0; border-bottom: 1px solid #e3e5e8 }
 """
 Sections = Mapping[str, go.Figure | pd.DataFrame]
 
@@ -36,7 +37,7 @@ def one_column(picture: Picture, curve: fit.Curve, source: str) -> str:
     }
     sections = {
         "Density": charts.pop("Density"),
-        "Parameters": parameter_table(curve.density),
+        "Parameters": parameter_table(curve.density, 1),
         "Quantiles": quantile_table(curve.density, SHARES),
         "How the column was read": pd.DataFrame([recorded]),
     }
@@ -45,10 +46,11 @@ def one_column(picture: Picture, curve: fit.Curve, source: str) -> str:
 
 def several_columns(data: Observations, curve: fit.Curve, source: str) -> str:
     draws = curve.density.rvs(DRAWS, random_state=0)
-    edges = [np.linspace(*np.quantile(x, [0.001, 0.999]), BINS + 1) for x in data.values.T]
+    columns = data.values.T[:MOST_MARGINS]
+    edges = [np.histogram_bin_edges(np.quantile(x, [0.001, 0.999]), BINS) for x in columns]
     sections = {
         "The first two columns": _pair(data, draws, edges, curve),
-        "Parameters": parameter_table(curve.density),
+        "Parameters": parameter_table(curve.density, data.dimensions),
     }
     for at, name in enumerate(data.names[:MOST_MARGINS]):
         sections[f"Column: {name}"] = _margin(data, draws, edges[at], at, curve)
@@ -74,10 +76,10 @@ def _pair(
     drawn = np.histogramdd(draws[:, :2], (x, y))[0].T / len(draws)
     grid = {"x": x[1:] / 2 + x[:-1] / 2, "y": y[1:] / 2 + y[:-1] / 2}
     shared = grid | {"showscale": False, "showlegend": True}
-    colour = curve.style["color"]
+    stroke = {"color": curve.style["color"], "width": 1.5}
     cells = go.Heatmap(z=seen, name="Data", colorscale=["white", GREY], **shared)
     contours = go.Contour(
-        z=drawn, name="Model", contours_coloring="none", line_color=colour, ncontours=8, **shared
+        z=drawn, name="Model", contours_coloring="none", line=stroke, ncontours=8, **shared
     )
     return chart([cells, contours], data.names[0], data.names[1])
 

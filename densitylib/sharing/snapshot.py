@@ -47,6 +47,8 @@ class Snapshot:
         """The rows that pass the filters, and a study with no trace of the other columns."""
         wanted = {*columns, *essential_columns(study)}
         shared = [name for name in frame.columns if name in wanted]
+        if not shared:
+            raise DataError("No column is in use, so there is nothing to share.")
         rows = filtered(frame, study.filters)[shared]
         return cls(rows, _confined(study, set(shared), set(frame.columns) - wanted), expires)
 

@@ -34,14 +34,16 @@ class Study(Roles):
     sample: Key | None = "penguins"  # None for a person's own table
     reading: ReadOptions = ReadOptions()
 
-    seed: int = Field(0, ge=0, lt=2**32)
-    parts: int = Field(5, ge=3, le=10)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    parts: int = Field(default=5, ge=3, le=10)
     last_rows: bool = False
 
-    settings: dict[Key, Settings] = Field({}, max_length=100)  # model key -> what was changed
-    by_hand: tuple[HandSet, ...] = Field((), max_length=MOST_BY_HAND)
+    settings: dict[Key, Settings] = Field(
+        default={}, max_length=100
+    )  # model key -> what was changed
+    by_hand: tuple[HandSet, ...] = Field(default=(), max_length=MOST_BY_HAND)
     # The other controls. Each checks its own value against its options before using it.
-    view: dict[Key, ViewValue] = Field({}, max_length=200)
+    view: dict[Key, ViewValue] = Field(default={}, max_length=200)
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:

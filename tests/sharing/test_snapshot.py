@@ -61,6 +61,11 @@ def test_nothing_of_an_unshared_column_is_stored():
     assert taken.study.view == {"joint_given": ("dose",), "log_axis": True}
 
 
+def test_a_table_with_no_column_in_use_is_not_shared():
+    with pytest.raises(dl.DataError, match="nothing to share"):
+        Snapshot.take(TABLE, Study(sample=None), [])
+
+
 def test_added_columns_keep_their_roles():
     study = sent(TABLE, STUDY, TABLE.columns).study
     assert study == STUDY.changed(filters=(), reading=ReadOptions())

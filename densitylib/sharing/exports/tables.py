@@ -1,11 +1,15 @@
 """A model as tables of numbers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from densitylib.core.blend import Blend
 from densitylib.core.density import Density
+from densitylib.core.wrappers import innermost
+from densitylib.estimators.registry import models
 
 MOST_SAMPLED_CELLS = 2_000_000
 _TAIL = np.array([0.0001, 0.0002, 0.0005])
@@ -25,13 +29,16 @@ def quantile_table(density: Density, shares: Sequence[float] | None = None) -> p
     return pd.DataFrame({"p": p, "quantile": x, "density": density.pdf(x), "cdf": density.cdf(x)})
 
 
-def parameter_table(density: Density) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"parameter": list(density.params), "value": map(_written, density.params.values())}
-    )
+def parameter_table(density: Density, dimensions: int) -> pd.DataFrame:
+    values = {name: _written(value) for name, value in density.params.items()}
+    if isinstance(innermost(density), Blend):
+        labels = {key: f"weight of {model.label}" for key, model in models(dimensions).items()}
+        values = {labels.get(name, name): value for name, value in values.items()}
+    return pd.DataFrame({"parameter": list(values), "value": list(values.values())})
 
 
-def _written(value: object, most: int = 12) -> str:
-    items = np.ravel(np.asarray(value, object))
-    words = [f"{item:.6g}" if isinstance(item, float) else str(item) for item in items[:most]]
-    return ", ".join(words) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+def _written(value: object) -> str:
+    """Large arrays are abridged; the JSON has them whole."""
+    style: Any = {"float_kind": "{:.6g}".format, "str_kind": str}
+    text = np.array2string(np.asarray(value), separator=", ", threshold=40, formatter=style)
+    return " ".join(text.split())
