@@ -117,6 +117,21 @@ def test_censored_rows_have_greenwoods_error_and_hide_the_far_tail():
     assert far.interval[0] < -100 * np.log(0.05) < far.interval[1]
 
 
+def test_binned_rows_do_not_dispute_the_right_model_inside_a_bin():
+    bins = np.floor(np.random.default_rng(0).weibull(1.3, 2000) * 3)
+    known = asked(dl.Observations.from_bounds(bins, bins + 1), "weibull")
+    assert not any(probability(known, above(x)).disputed for x in (0.3, 2.4, 4.6))
+    counts = tail_counts(known.density, known.data)
+    assert counts.observed.between(counts.least, counts.most).all()
+
+
+def test_a_column_far_from_zero_has_its_peak_there():
+    known = asked(1e9 + NORMAL / 10, "normal")
+    assert peaks.peak(known, [known.density], 0.8).answers[0].value == pytest.approx(
+        1e9 + 5, abs=0.1
+    )
+
+
 def test_the_peak_and_densest_region_of_a_normal():
     known = asked(NORMAL, "normal")
     (mode, *_), (piece,) = peaks.peak(known, [known.density], 0.8)

@@ -59,7 +59,7 @@ def _edges(known: Uncertainty) -> Array:
     if column.counts:
         return np.union1d(np.round(x) - 0.5, np.round(x) + 0.5)
     x = np.unique(x)
-    return x[np.append(True, np.diff(x) > 1e-9 * (np.abs(x[1:]) + known.data.spread))]
+    return x[np.append(True, np.diff(x) > 1e-13 * np.abs(x[1:]) + 1e-9 * known.data.spread)]
 
 
 class Cells(NamedTuple):

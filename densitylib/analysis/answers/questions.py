@@ -1,6 +1,7 @@
 """Percentiles and probabilities, each beside what the rows and the other good models say."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from densitylib.analysis.answers.refits import as_recorded, unreported
 from densitylib.comparison.leaderboard import Leaderboard, Progress
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.density import Density
+from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
 from densitylib.core.quantiles import Cdf
 
@@ -34,8 +36,9 @@ def close_models(
     labels, models = board.table.model[board.table.close_to_best], []
     for done, (key, label) in enumerate(labels.items()):
         progress(done / len(labels), label)
-        models.append(as_recorded(board.models[key], data))
-    return models
+        with suppress(DataError):  # a family that fitted each training set may fail on all rows
+            models.append(as_recorded(board.models[key], data))
+    return models or [board.best]
 
 
 def above(x: float) -> Region:
@@ -70,7 +73,7 @@ def percentiles(known: Uncertainty, rivals: Sequence[Density], shares: Array) ->
             float(sample[at]),
             span(others[:, at]),
             extrapolated=bool(np.isnan(sample[at])) or _beyond(known, values[at]),
-            disputed=not before[at] <= share <= through[at],
+            disputed=not (np.isnan(sample[at]) or before[at] <= share <= through[at]),
         )
         for at, share in enumerate(shares)
     ]

@@ -1,58 +1,30 @@
 """The CDFs that the rows allow by themselves, whatever any model says."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
 from densitylib.analysis.answers.refits import lumpiness
+from densitylib.analysis.answers.tail_draws import Tail
 from densitylib.analysis.empirical import Empirical
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 from densitylib.core.summary import weight_below
-from densitylib.estimators.pareto_tail import excess_above, excess_fits
 
 DRAWS = 400
 KNOTS = 240
-TAIL_ROWS = 80  # that a Pareto tail is fitted to
-LAST_ROWS = 4  # beyond which it stands in for the rows
-FEWEST_VALUES = 6
 WITHIN_CELL = (np.arange(32) + 0.5) / 32 - 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class Tail:
-    """Draws of the generalised Pareto law of the outermost rows on one side."""
-
-    side: int  # 1 for the upper tail, -1 for the lower; positions are multiplied by it
-    threshold: float
-    start: float
-    shapes: Array  # (draws, 1)
-    scales: Array
-
-    @classmethod
-    def of(cls, data: Observations, side: int, rng: np.random.Generator) -> Self | None:
-        rows, column = data.rest.ordered, data.column
-        x, weights = side * rows.values[::-side][:20_000], rows.weights[::-side][:20_000]
-        wanted = min(TAIL_ROWS, rows.total / 2) * np.array([1, LAST_ROWS / TAIL_ROWS])
-        count, few = np.minimum(np.cumsum(weights).searchsorted(wanted) + 1, len(x) - 1)
-        if data.censored or count < FEWEST_VALUES:
-            return None
-        threshold = x[count - 1 : count + 1].mean()
-        start = x[few - 1] - 1e-6 * (x[few - 1] - x[few])  # just inside the last few rows
-        if any(side * mass > start for mass in column.point_masses):
-            return None
-        shapes, scales, chances = excess_fits(x[:count][::-1] - threshold, weights[:count][::-1])
-        chosen, total = rng.choice(len(chances), (DRAWS, 1), p=chances), weights[:count].sum()
-        factors = total / rng.gamma(total, size=(DRAWS, 1))
-        return cls(side, threshold, start, shapes[chosen] * factors, scales[chosen] * factors)
-
-    def share_beyond(self, x: Array) -> Array:
-        """(draws, points): of the probability beyond `start`, the share that is beyond x too."""
-        scales = self.scales + self.shapes * (self.start - self.threshold)
-        return excess_above(self.side * x - self.start, self.shapes, scales)
+def finite_ends(data: Observations) -> Array:
+    """The only values at which censored rows tell how many lie below."""
+    rows = data.summary(2000)
+    ends = np.union1d(rows.low, rows.high)
+    return ends[np.isfinite(ends)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +49,7 @@ class SampleDraws:
         x = np.append([-np.inf, np.inf], x)[first]
         at_risk = np.maximum(data.total - weight_below(rows.values, rows.weights, x[:-1]), 1e-3)
         draws = _redrawn(levels, at_risk, lumpiness(data, levels), rng)
-        tails = tuple(tail for side in (-1, 1) if (tail := Tail.of(data, side, rng)))
+        tails = tuple(tail for side in (-1, 1) if (tail := Tail.of(data, side, DRAWS, rng)))
         return replace(plain, levels=levels, draws=draws, tails=tails)
 
     def observed(self, x: Array, step: float = 0.0) -> Array:
@@ -95,9 +67,9 @@ class SampleDraws:
     def seen(self) -> Interval:
         """The range in which rows are known to lie."""
         data = self.data
-        values = self.empirical.values if data.censored else data.ordered.values
+        values = finite_ends(data) if data.censored else data.ordered.values
         half = 0.0 if data.column.counts else data.column.resolution / 2
-        return (values[0] - half, values[-1] + half) if values.size else (np.nan, np.nan)
+        return float(values[0] - half), float(values[-1] + half)
 
     def cdf(self, x: Array) -> Array:
         """(draws, points)."""
@@ -108,18 +80,21 @@ class SampleDraws:
             far, end = tail.side * x > tail.start, float(tail.side > 0)
             at_start = self._within(np.array([tail.side * tail.start]))
             levels[:, far] = end + (at_start - end) * tail.share_beyond(x[far])
-        if self.data.censored and self.empirical.values.size:
-            ends = self.empirical.values[[0, -1]]
-            first, last = self._within(np.nextafter(ends, [-np.inf, np.inf])).T[..., None]
-            below = self.fallback.cdf(x) / max(float(self.fallback.cdf(ends[0])), 1e-300)
-            above = self.fallback.sf(x) / max(float(self.fallback.sf(ends[1])), 1e-300)
-            levels = np.where(x < ends[0], first * below, levels)
-            levels = np.where(x > ends[1], 1 - (1 - last) * above, levels)
         low, high = column.limits
         return np.where(x < low, 0.0, np.where(x >= high, 1.0, levels))
 
+    @cached_property
+    def _known_points(self) -> tuple[Array, Array]:
+        """The fallback's CDF and the sample's, at the ends of censored rows."""
+        x = np.concatenate([[-np.inf], finite_ends(self.data), [np.inf]])
+        return self.fallback.cdf(x), np.concatenate([[0], self.observed(x[1:-1]), [1]])
+
     def _within(self, x: Array) -> Array:
-        shares = self.observed(x, self.data.column.resolution)
+        if self.data.censored:
+            knots, levels = self._known_points
+            shares = np.interp(self.fallback.cdf(x), knots, levels)
+        else:
+            shares = self.observed(x, self.data.column.resolution)
         place = np.interp(shares, self.levels, np.arange(len(self.levels)))
         left = np.minimum(place.astype(np.intp), len(self.levels) - 2)
         return self.draws[:, left] + (place - left) * np.diff(self.draws)[:, left]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from densitylib.analysis.answers.sample_draws import finite_ends
 from densitylib.analysis.empirical import Empirical
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
@@ -25,7 +26,11 @@ def tail_counts(density: Density, data: Observations) -> pd.DataFrame:
     threshold = density.ppf(np.append(1 - shares, shares))
     column, empirical = data.column, Empirical.of(data)
     step = 0.0 if density.discrete else column.resolution
-    if step:  # rows are counted by their recorded values, so the model is asked about whole cells
+    if data.censored:
+        ends, step = finite_ends(data), 0.0
+        nearest = ends[np.abs(threshold[:, None] - ends).argmin(axis=1)]
+        threshold = np.where((ends[0] < threshold) & (threshold < ends[-1]), nearest, threshold)
+    elif step:  # rows are counted by their recorded values, so the model is asked about whole cells
         anchor = data.rest.commonest
         cell = anchor + step * np.round((threshold - anchor) / step)
         threshold = np.where(np.isin(threshold, column.point_masses), threshold, cell)

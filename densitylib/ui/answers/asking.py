@@ -66,6 +66,11 @@ def probability(subject: Subject) -> Drawing:
         report.headline(first, f"The chance of a value {first.question.lower()} is {{}}{odds}")
         subject.chart(picture, regions[first.question], first.question, marks)
         report.table(answers)
+        if not data.column.counts and data.column.resolution > data.spread / 20:
+            st.caption(
+                f"Values were recorded to {text.number(data.column.resolution)}. The model answers "
+                "for values before rounding, and “Rows alone” for the recorded ones."
+            )
 
     return draw
 

@@ -1,0 +1,49 @@
+"""How a column may go on beyond its last rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.observations import Observations
+from densitylib.estimators.pareto_tail import excess_above, excess_fits
+
+TAIL_ROWS = 80  # that a Pareto tail is fitted to
+LAST_ROWS = 4  # beyond which it stands in for the rows
+FEWEST_VALUES = 6
+MOST_ROWS = 20_000  # among which a survey's lightest respondents still fill the tail
+
+
+@dataclass(frozen=True, eq=False)
+class Tail:
+    """Draws of the generalised Pareto law of the outermost rows on one side."""
+
+    side: int  # 1 for the upper tail, -1 for the lower; positions are multiplied by it
+    threshold: float
+    start: float
+    shapes: Array  # (draws, 1)
+    scales: Array
+
+    @classmethod
+    def of(cls, data: Observations, side: int, draws: int, rng: np.random.Generator) -> Self | None:
+        """None where censoring, ties or a point mass leave no tail to fit."""
+        rows, column = data.rest.ordered, data.column
+        x, weights = side * rows.values[::-side][:MOST_ROWS], rows.weights[::-side][:MOST_ROWS]
+        wanted = min(TAIL_ROWS, rows.total / 2) * np.array([1, LAST_ROWS / TAIL_ROWS])
+        count, few = np.minimum(np.cumsum(weights).searchsorted(wanted) + 1, len(x) - 1)
+        if data.censored or count < FEWEST_VALUES:
+            return None
+        threshold = x[count - 1 : count + 1].mean()
+        start = x[few - 1] - 1e-6 * (x[few - 1] - x[few])  # just inside the last few rows
+        if any(side * mass > start for mass in column.point_masses):
+            return None
+        shapes, scales, chances = excess_fits(x[:count][::-1] - threshold, weights[:count][::-1])
+        chosen, total = rng.choice(len(chances), (draws, 1), p=chances), weights[:count].sum()
+        factors = total / rng.gamma(total, size=(draws, 1))
+        return cls(side, threshold, start, shapes[chosen] * factors, scales[chosen] * factors)
+
+    def share_beyond(self, x: Array) -> Array:
+        """(draws, points): of the probability beyond `start`, the share that is beyond x too."""
+        scales = self.scales + self.shapes * (self.start - self.threshold)
+        return excess_above(self.side * x - self.start, self.shapes, scales)
