@@ -53,12 +53,15 @@ def create_link(dialog):
 
 
 def numbers(page):
-    """Every value that the page's charts draw."""
-    page.wait_for_function("document.querySelector('.js-plotly-plot')?._fullData")
-    return page.evaluate(
-        """[...document.querySelectorAll('.js-plotly-plot')].map(chart =>
-            chart._fullData.map(t => [t.name, String(t.x), String(t.y)]))"""
-    )
+    """The name, x and y of every trace, once all of the page's charts are drawn."""
+    return page.wait_for_function(
+        """() => {
+            const charts = [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+                .map(box => box.querySelector('.js-plotly-plot')?._fullData);
+            return charts.length && charts.every(Boolean)
+                && charts.flat().map(trace => [trace.name, String(trace.x), String(trace.y)]);
+        }"""
+    ).json_value()
 
 
 def test_a_link_outlives_the_server_and_carries_only_what_is_shared(browser, tmp_path):
@@ -158,12 +161,6 @@ def test_without_a_store_the_data_travels_in_the_link(page, storeless):
     assert numbers(page) == seen
 
 
-def test_a_samples_link_is_its_address(page, storeless):
-    page.goto(f"{storeless}/kde?sample=countries&seed=3")
-    settle(page)
-    assert open_dialog(page, "Share").locator("pre code").inner_text() == page.url
-
-
 def download(dialog, tab, folder):
     dialog.get_by_role("tab", name=tab).click()
     settle(dialog.page)
@@ -173,16 +170,14 @@ def download(dialog, tab, folder):
     return path
 
 
-def test_exports_give_the_numbers_on_the_screen(page, storeless, tmp_path):
+def test_a_samples_exports_give_the_numbers_on_the_screen(page, storeless, tmp_path):
     page.goto(f"{storeless}/answers?sample=fifteen&view=" + quote('{"model":"normal"}'))
     settle(page)
-    x, y = page.evaluate(
-        """() => {
-            const curve = document.querySelector('.js-plotly-plot')._fullData
-                .find(trace => trace.name == 'Normal');
-            return [[...curve.x], [...curve.y]];
-        }"""
-    )
+    curve = next(values for name, *values in numbers(page) if name == "Normal")
+    x, y = (np.array(values.split(","), float) for values in curve)
+    assert open_dialog(page, "Share").locator("pre code").inner_text() == page.url
+    page.keyboard.press("Escape")
+
     dialog = open_dialog(page, "Export")
     report, script, saved = (download(dialog, t, tmp_path) for t in ("Report", "Python", "JSON"))
     for model in (runpy.run_path(script)["model"], dl.Density.from_json(saved.read_text())):
