@@ -94,3 +94,11 @@ def test_pixel_columns_become_images():
     image = pictures.images(np.arange(1.0, 20)[None], names[1:], grid, pd.Series({names[0]: 0.0}))
     np.testing.assert_array_equal(image[0], np.arange(20).reshape(4, 5))
     assert pictures.pixel_grid(names[1:]) is None and pictures.pixel_grid(["a", "b"]) is None
+
+
+def test_a_far_row_is_left_off_the_chart_and_counted():
+    x = np.random.default_rng(0).normal(size=(500, 2))
+    x[0, 1] = 1e12
+    data = observe(x)
+    assert np.abs(pictures.span(data, 1)).max() < 5
+    assert (pictures.off_chart(data, [0]), pictures.off_chart(data, [0, 1])) == (0, 1)

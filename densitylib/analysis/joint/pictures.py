@@ -39,12 +39,20 @@ class Margin:
 
 
 def span(data: Observations, at: int) -> tuple[float, float]:
-    """The range of a column's axis: its bulk and a little more."""
-    some = data.thinned(5000)
-    values = some.values[:, at]
-    low, high = Observations(values, values, some.weights).bulk
+    """The range of a column's axis: the rows, less a thin far tail, and a little more."""
+    values = np.sort(data.thinned(5000).values[:, at])
+    trim = len(values) // 200 + (len(values) > 10)
+    inner = values[trim], values[-1 - trim]
+    reach = (0.4 if len(values) > 100 else 3) * (inner[1] - inner[0]) or np.inf
+    low, high = values[(values >= inner[0] - reach) & (values <= inner[1] + reach)][[0, -1]]
     margin = 0.08 * (high - low) or 0.1 * abs(low) or 1.0
     return low - margin, high + margin
+
+
+def off_chart(data: Observations, columns: Sequence[int]) -> int:
+    low, high = np.transpose([span(data, at) for at in columns])
+    values = data.values[:, list(columns)]
+    return int(((values < low) | (values > high)).any(axis=1).sum())
 
 
 def _ticks(data: Observations, at: int, size: int) -> Array:

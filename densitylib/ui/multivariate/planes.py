@@ -5,7 +5,7 @@ from itertools import combinations
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.pictures import SHARES, Margin, Plane
+from densitylib.analysis.joint.pictures import SHARES, Margin, Plane, off_chart
 from densitylib.figures.joint import planes
 from densitylib.ui import controls
 from densitylib.ui.multivariate import model, picking
@@ -26,6 +26,11 @@ def _margins(chosen: model.Chosen, columns: tuple[int, ...]) -> list[Margin]:
     )
 
 
+def _far_rows(lab: Workspace, columns: tuple[int, ...]) -> str:
+    count = lab.cached(("off chart", columns), lambda: off_chart(lab.data, columns))
+    return f"{count:,} far row{'s are' if count > 1 else ' is'} off the chart." if count else ""
+
+
 def contours(lab: Workspace, side: DeltaGenerator) -> None:
     with side:
         chosen, pair, drawn = model.choose(lab), picking.pair(lab), picking.drawn(lab)
@@ -33,7 +38,7 @@ def contours(lab: Workspace, side: DeltaGenerator) -> None:
     controls.show(
         planes.contours(_plane(chosen, pair, 100), _margins(chosen, pair), xy, drawn.groups)
     )
-    st.caption(f"{RINGS} {drawn.note}")
+    st.caption(f"{RINGS} {drawn.note} {_far_rows(lab, pair)}")
     side.caption(chosen.summary)
 
 
@@ -61,5 +66,5 @@ def pair_grid(lab: Workspace, side: DeltaGenerator) -> None:
     )
     rows = data.values[drawn.rows][:, columns]
     controls.show(planes.pair_grid(grids, _margins(chosen, columns), rows, drawn.groups), "grid")
-    st.caption(f"{RINGS} {drawn.note}")
+    st.caption(f"{RINGS} {drawn.note} {_far_rows(lab, columns)}")
     side.caption(chosen.summary)

@@ -23,7 +23,8 @@ UNUSUAL = 0.01
 
 def _fixed_value(lab: Workspace, at: int) -> float:
     name, values = lab.data.names[at], lab.data.thinned(2000).values[:, at]
-    step = 10 ** np.floor(np.log10(values.std() / 3 or 1))
+    spread = np.ptp(np.quantile(values, [0.25, 0.75])) / 4
+    step = 10 ** np.floor(np.log10(max(spread, lab.data.column.jitter[at]) or 1))
     typical = float(f"{np.round(np.median(values) / step) * step:.12g}")
     # A column's name may be longer than a link allows a key to be.
     key = f"given:{zlib.crc32(name.encode()):x}"
