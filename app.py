@@ -7,6 +7,7 @@ from densitylib.comparison.verdict import headline
 from densitylib.figures import fit
 from densitylib.tables.samples import SAMPLES
 from densitylib.ui import controls, description, file_report, page, source, standings, views
+from densitylib.ui.export import export_menu
 
 lab = page.open_page("", "Density Lab")
 source.choose_table(lab.table)
@@ -41,4 +42,5 @@ with chart:
     controls.show(fit.density(picture, views.with_truth(lab, [best])))
     views.density_notes(picture)
 with side:
+    export_menu(lab, ENSEMBLE, "Ensemble", best.density, stretch=True)
     page.link("leaderboard", "See the leaderboard")

@@ -8,6 +8,7 @@ from densitylib.estimators.registry import models
 from densitylib.figures import fit, scores
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.ui import controls, page, several, standings, state, views
+from densitylib.ui.export import export_menu
 
 lab = page.open_page("leaderboard")
 verdict = st.container(gap=None)
@@ -39,7 +40,7 @@ with verdict:
 rows = board.table if everything else standings.shortlist(board)
 ticked = standings.table(rows)
 st.caption(
-    f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. Tick rows to draw them over the data."
+    f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. Tick rows to draw them. Export takes the first."
 )
 
 with gaps:
@@ -55,12 +56,14 @@ with overlay:
 with options:
     csv = to_csv(board.table.reset_index())
     st.download_button("CSV", csv, "leaderboard.csv", "text/csv", icon=":material/download:")
+    if ticked:
+        export_menu(lab, ticked[0], *standings.curve(board, ticked[0])[:2])
 
 with st.expander("What is in the ensemble"):
     st.caption(
         "Weights come from validation rows. The ensemble is scored on test rows like any model."
     )
     weights = standings.weights(board)
-    st.markdown("\n".join(f"- {row.weight:.0%} {row.model}" for row in weights.itertuples()))
+    st.markdown("\n".join(f"- {row.weight:.1%} {row.model}" for row in weights.itertuples()))
 entrants = models(lab.data.dimensions) | lab.study.hand_set_models()
 standings.skipped(board, {key: model.label for key, model in entrants.items()})

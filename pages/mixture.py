@@ -1,3 +1,45 @@
-from densitylib.ui import page
+"""Gaussian mixtures."""
 
-lab = page.open_page("mixture")
+import streamlit as st
+
+from densitylib.analysis.parts import components
+from densitylib.estimators.mixture.estimator import Mixture
+from densitylib.figures import parts
+from densitylib.ui import components as sections
+from densitylib.ui import controls, method, page, settings, text, views
+
+METHODS = {"mixture": "EM", "mixture_variational": "Variational Bayes"}
+
+lab = page.open_page("mixture", "Gaussian mixture")
+chart, side = page.chart_and_side()
+
+with side:
+    size = st.container()
+    key = controls.choice("mixture_method", "Fitted by", METHODS)
+    mixture = method.Method.fitted(lab, key)
+    tuned = mixture.tuned
+    with size:
+        if key == "mixture":
+            settings.tunable(key, "components", mixture.in_use("components"))
+        elif tuned:
+            text.facts(
+                {"Components with most evidence": f"**{tuned.density.params['components']}**"}
+            )
+    picture = views.axis_choice(lab)
+    with st.expander("Scale and prior"):
+        settings.widgets(key, ["scale", "prior"] if key == "mixture" else ["scale"])
+    mixture.actions()
+    if tuned:
+        sections.memberships_button(lab, tuned)
+
+with chart:
+    mixture.warn()
+    tabs = mixture.validation_tab("components") if key == "mixture" else {}
+    if tuned:
+        pieces, estimator = components(tuned.density), tuned.estimator
+        tabs["Density"] = lambda: controls.show(parts.adding_up(picture, mixture.curves, pieces))
+        tabs["Components"] = lambda: sections.table(lab, tuned)
+        if isinstance(estimator, Mixture):
+            tabs["EM steps"] = lambda: sections.steps_tab(lab, estimator, picture)
+    views.model_views("mixture", picture, mixture.curves, tabs)
+    method.account("mixture")

@@ -1,3 +1,37 @@
-from densitylib.ui import page
+"""Named families, fitted by maximum likelihood."""
 
-lab = page.open_page("parametric")
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from densitylib.analysis.estimates import Estimates
+from densitylib.ui import families, method, page, settings, views
+
+lab = page.open_page("parametric", "Parametric families")
+chart, side = page.chart_and_side()
+with chart:
+    board = lab.board()
+
+with side:
+    key = families.choose_family(board)
+    family = method.Method.fitted(lab, key)
+    estimates = None
+    if tuned := family.tuned:
+        estimates = lab.cached(("inference", tuned.estimator), lambda: Estimates(tuned, lab.data))
+        families.key_figures(lab, estimates)
+    picture = views.axis_choice(lab)
+    with st.expander("Pin a parameter"):
+        settings.widgets(key, lab.study.estimator(key).settings())
+    family.actions()
+
+with chart:
+    family.warn()
+    tabs: dict[str, Callable[[], object]] = {}
+    if estimates:
+        tabs["Estimates"] = partial(families.details, lab, estimates)
+        tabs["Likelihood"] = partial(families.surface_tab, lab, estimates)
+        tabs["Test the fit"] = partial(families.tests_tab, lab, estimates)
+    views.model_views("parametric", picture, family.curves, tabs)
+    families.say_if_none_fits(board)
+    method.account("parametric")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import ndimage, special
 
 from densitylib.analysis.empirical import Empirical
 from densitylib.core.arrays import Array, Interval
@@ -38,6 +38,7 @@ class Picture:
 
     data: Observations
     log: bool = False
+    sharp: bool = False  # show the spikes of a heaped column, which are otherwise smoothed over
 
     @cached_property
     def empirical(self) -> Empirical:
@@ -93,7 +94,7 @@ class Picture:
     @cached_property
     def bars(self) -> Line:
         """Edges and heights."""
-        count = int(np.clip(2.2 * np.cbrt(self.data.rest.total) + 8, 8, 90))
+        count = int(np.clip(2.5 * np.cbrt(self.data.rest.total) + 2, 6, 90))
         edges = self._aligned(self._grid(self.span, count + 1))
         return edges, self._heights(edges, np.diff(self.empirical.cdf(edges)), self.masses)
 
@@ -110,8 +111,11 @@ class Picture:
         heights = self._heights(
             edges, np.diff(density.cdf(edges)), list(zip(at, jumps, strict=True))
         )
+        if self.data.column.heaped and not self.sharp:
+            heights = ndimage.gaussian_filter1d(heights, 0.6 * POINTS / len(self.bars[1]))
         middles = self._value(self._position(edges[1:]) / 2 + self._position(edges[:-1]) / 2)
-        return middles, heights
+        possible = middles >= 0 if self.as_masses else slice(None)
+        return middles[possible], heights[possible]
 
     def cumulative(self, source: Density | Empirical) -> Line:
         return self.grid, source.cdf(self.grid)

@@ -5,8 +5,9 @@ import numpy as np
 from densitylib.core.arrays import Array
 
 DRAWS = 200
-SIZE_PENALTY = 5  # prior odds fall with this power of the number of parameters
-ANCHOR_ROWS = 30  # how firmly stacking is held to the bootstrap's weights
+TEMPERATURE = 2  # held-out sums are noisier than likelihoods, so their odds are softened
+SIZE_PENALTY = 3.5  # prior odds fall with this power of the number of parameters
+ANCHOR_ROWS = 20  # how firmly stacking is held to the bootstrap's weights
 STACKING_STEPS = 30
 
 
@@ -35,5 +36,5 @@ def _chances_of_being_best(scores: Array, weights: Array, log_prior: Array, seed
     sums = scores @ weights
     wobble = ((scores - sums[:, None] / weights.sum()) * np.sqrt(weights)) @ noise
     totals = (sums + log_prior)[:, None] + wobble
-    odds = np.exp(totals - totals.max(axis=0))
+    odds = np.exp((totals - totals.max(axis=0)) / TEMPERATURE)
     return (odds / odds.sum(axis=0)).mean(axis=1)

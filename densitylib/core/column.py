@@ -13,6 +13,7 @@ class Column:
     resolution: float = 0.0  # the step that values were recorded to; 0 for exact values
     bounds: Interval = EVERYWHERE
     point_masses: tuple[float, ...] = ()
+    step: float = 0.0  # of the values' digits; finer than the resolution if they repeat a lot
     mass_width: float = 0.0  # of the cell that holds a point mass
     truncation: Interval = EVERYWHERE  # values outside could not have been recorded
     counts: bool = False  # whole numbers from zero up
@@ -41,7 +42,7 @@ class Column:
     @property
     def heaped(self) -> bool:
         """Whether values repeat so often that the resolution is coarser than their digits."""
-        return self.resolution > self.mass_width
+        return self.resolution > self.step
 
     @property
     def limits(self) -> Interval:

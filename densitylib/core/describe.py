@@ -34,7 +34,7 @@ def recorded_step(rows: Observations) -> float:
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
     misses = np.abs((sample - anchor) - steps * np.round((sample - anchor) / steps))
     noise = FLOAT32_NOISE * np.maximum(np.abs(sample), abs(anchor))
-    fits = misses <= np.minimum(noise + steps * 1e-9, steps / 50)
+    fits = misses <= np.minimum(noise + np.minimum(steps, rows.spread) * 1e-9, steps / 50)
     # A majority must be too large for a step half the size, and not just one more pile.
     majority = MAJORITY + 1.5 / np.sqrt(min(voters.total, VOTERS))
     varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= 5
@@ -104,12 +104,15 @@ def coarsened(rows: Observations, step: float) -> float:
     density = np.maximum(near[0] - everyone.weights, 0) / (2 * reach - step)
     by_chance = float(everyone.weights @ density) * rows.total / everyone.total
     needed = min(ties / by_chance, widest) if by_chance else widest
-    if ties < 20 or needed < max(3 * step, rows.spread / 2000):
+    if ties < 20 or needed < max(2 * step, rows.spread / 2000):
         return step
+    # Ties on a finer lattice are still worth memorising at that step, so a step far below any
+    # useful bandwidth is widened further.
+    needed = max(needed, min(3 * needed, widest * rows.total**-0.2))
     if not step:
         return needed
     multiples = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()
-    return float(f"{step * multiples[np.searchsorted(multiples, needed / step)]:.12g}")
+    return float(f"{step * multiples[np.abs(np.log(multiples * step / needed)).argmin()]:.12g}")
 
 
 def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
@@ -124,8 +127,8 @@ def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
     lower, upper, tenth_largest = rows.quantile([0.25, 0.75, max(0.5, 1 - 10 / rows.total)])
     for limit in (1.0, 100.0):
         if smallest >= 0 and largest <= limit and len(rows) > 2:
-            crowds = limit - largest <= (largest - tenth_largest) / 10
+            crowds = limit - largest <= (largest - tenth_largest) / 5
             short_tailed = largest <= upper + 3 * (upper - lower)
-            if crowds or (limit == 1 and short_tailed):
+            if largest == limit or (short_tailed and (crowds or limit == 1)):
                 return low, limit
     return low, np.inf

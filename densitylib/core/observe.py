@@ -150,7 +150,9 @@ def _described(rows: Observations, given: Recording) -> Column:
     masses = tuple(sorted({float(mass) for mass in masses}))
     if not np.isfinite(masses).all():
         raise DataError("A point mass must be a finite number.")
-    column = Column(step, point_masses=masses, mass_width=step or _narrow_cell(ordered, masses))
+    column = Column(
+        step, point_masses=masses, step=step, mass_width=step or _narrow_cell(ordered, masses)
+    )
     rest = replace(plain, column=column).rest
     if resolution is None and len(rest) > 1:
         step = describe.coarsened(rest, step)

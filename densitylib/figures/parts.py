@@ -1,25 +1,97 @@
 """A density with the kernels or components that add up to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from densitylib.analysis.parts import Parts
 from densitylib.analysis.picture import Picture
 from densitylib.figures import fit
-from densitylib.figures.style import PALETTE, faded, line
+from densitylib.figures.style import BLUE, GREEN, PALETTE, faded, line
 
 
 def adding_up(
     picture: Picture, curves: Sequence[fit.Curve], parts: Parts, name: str | None = None
 ) -> go.Figure:
-    """With a `name`, the parts share one colour and one legend entry; without, they are numbered."""
+    """With a `name`, the parts share one colour and one legend entry; else they are numbered."""
+    return fit.density(picture, curves, _traces(picture, parts, name))
+
+
+def _traces(picture: Picture, parts: Parts, name: str | None) -> list[dict[str, Any]]:
     traces = []
     for at, (share, part) in enumerate(parts):
         x, y = picture.curve(part)
-        colour = curves[0].style["color"] if name else PALETTE[at % len(PALETTE)]
+        colour = GREEN if name else PALETTE[at % len(PALETTE)]
         legend = {"legendgroup": name, "showlegend": at == 0} if name else {}
         style = {"color": faded(colour, 0.7), "width": 1}
         fill = {"fill": "tozeroy", "fillcolor": faded(colour, 0.05 if name else 0.18)}
         traces.append(line(x, share * y, name or f"{at + 1}", style, **legend, **fill))
-    return fit.density(picture, curves, traces)
+    return traces
+
+
+def em_animation(
+    picture: Picture, steps: Mapping[int, tuple[fit.Curve, Parts, float]]
+) -> go.Figure:
+    """The fit after each step, beside the log-likelihood so far. It plays in the browser."""
+    numbers, scores = list(steps), [score for _, _, score in steps.values()]
+
+    def moving(step: int) -> list[dict[str, Any]]:
+        curve, parts, _ = steps[step]
+        whole = line(*picture.curve(curve.density), curve.label, curve.style)
+        done = numbers.index(step) + 1
+        rise = line(
+            numbers[:done], scores[:done], "Log-likelihood", {"color": BLUE}, mode="lines+markers"
+        )
+        return [*_traces(picture, parts, None), whole, rise | {"xaxis": "x2", "yaxis": "y2"}]
+
+    figure = fit.density(picture, [], moving(numbers[0]))
+    changed = list(range(1, len(figure.data)))
+    figure.frames = [
+        {
+            "name": str(step),
+            "traces": changed,
+            "data": [
+                {"x": t["x"], "y": t["y"]} if "xaxis" in t else {"y": t["y"].astype("f4")}
+                for t in moving(step)
+            ],
+        }
+        for step in numbers
+    ]
+    pace = {
+        "frame": {"duration": 450, "redraw": False},
+        "transition": {"duration": 0},
+        "mode": "immediate",
+    }
+    margin = 0.08 * np.ptp(scores) or 0.01
+    play = {"label": "▶ Play", "method": "animate", "args": [None, pace]}
+    stops = [{"label": str(n), "method": "animate", "args": [[str(n)], pace]} for n in numbers]
+    return figure.update_layout(
+        showlegend=False,
+        xaxis_domain=[0, 0.66],
+        xaxis2={
+            "domain": [0.78, 1],
+            "anchor": "y2",
+            "title": {"text": "Step"},
+            "range": [-0.04 * numbers[-1], 1.04 * numbers[-1]],
+        },
+        yaxis2={
+            "anchor": "x2",
+            "title": {"text": "Log-likelihood per row"},
+            "range": [min(scores) - margin, max(scores) + margin],
+        },
+        updatemenus=[
+            {
+                "type": "buttons",
+                "buttons": [play],
+                "x": 0,
+                "y": -0.24,
+                "xanchor": "left",
+                "showactive": False,
+            }
+        ],
+        sliders=[
+            {"steps": stops, "x": 0.13, "len": 0.87, "y": -0.2, "currentvalue": {"visible": False}}
+        ],
+    )

@@ -35,7 +35,7 @@ def facts(lab: Workspace, data: Observations) -> None:
         "Bounds": "none" if np.isinf(column.bounds).all() else f"{low} to {high}",
         "Point masses": "; ".join(map(text.number, column.point_masses)) or "none",
     }
-    st.markdown("  \n".join(f":gray[{name}] **{value}**" for name, value in listed.items()))
+    text.facts({name: f"**{value}**" for name, value in listed.items()})
 
 
 def edit_description() -> None:

@@ -12,6 +12,7 @@ from densitylib.estimators.registry import lookup
 from densitylib.figures import fit, scores
 from densitylib.sharing.study import MOST_BY_HAND, HandSet
 from densitylib.ui import controls, page, state, text, views
+from densitylib.ui.export import export_menu
 from densitylib.ui.workspace import Workspace
 
 
@@ -67,9 +68,14 @@ class Method:
         return {"Validation": draw} if self.tuned else {}
 
     def actions(self) -> None:
+        if self.tuned is not None:
+            self._enter()
+            export_menu(
+                self.lab, self.key, lookup(self.key, 1).label, self.tuned.density, stretch=True
+            )
+
+    def _enter(self) -> None:
         """Enter the current settings as a row of the leaderboard."""
-        if self.tuned is None:
-            return
         study = self.lab.study
         row = HandSet(key=self.key, settings=study.settings.get(self.key, {}))
         if row in study.by_hand:
@@ -82,6 +88,7 @@ class Method:
             on_click=state.update,
             kwargs={"by_hand": (*study.by_hand, row)},
             disabled=full,
+            width="stretch",
             help="Remove a row that was set by hand first." if full else None,
         )
 

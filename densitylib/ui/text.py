@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Mapping
 
+import pandas as pd
 import streamlit as st
 
 _PLAIN_WORD = re.compile(
@@ -37,3 +39,17 @@ def number(value: float, digits: int = 4) -> str:
 
 def problem(error: object) -> None:
     st.error(literal(error), icon=":material/error:")
+
+
+def facts(listed: Mapping[str, str]) -> None:
+    """A short list of names and values, in Markdown that holds no text from a file."""
+    st.markdown("  \n".join(f":gray[{name}] {value}" for name, value in listed.items()))
+
+
+def number_table(
+    table: pd.DataFrame, headings: Mapping[str, str], index: str, digits: int = 4
+) -> None:
+    """The columns in `headings`, with sensible digits whatever their sizes."""
+    cells = table[list(headings)].map(lambda v: "" if pd.isna(v) else number(v, digits))
+    right = {label: st.column_config.TextColumn(alignment="right") for label in headings.values()}
+    st.dataframe(cells.rename(columns=headings).rename_axis(index), column_config=right)

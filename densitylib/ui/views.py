@@ -20,8 +20,10 @@ READING_HINTS = {
 def axis_choice(lab: Workspace) -> Picture:
     """The column on a linear or a log axis. Draws the switch if there is a choice."""
     data = lab.data
+    log = can_be_log(data) and controls.toggle("log_axis", "Log axis", suits_log(data))
+    why = "Many values repeat exactly, as pay grades do. The curves are drawn smoothed over them."
     return lab.picture(
-        can_be_log(data) and controls.toggle("log_axis", "Log axis", suits_log(data))
+        log, data.column.heaped and controls.toggle("sharp", "Show spikes", help=why)
     )
 
 
@@ -40,6 +42,8 @@ def density_notes(picture: Picture) -> None:
         )
     if picture.bars[1].max() > 1 and not picture.as_masses:
         notes.append("A density can exceed 1: it is the area under it that adds up to 1.")
+    if picture.data.column.heaped and not picture.sharp:
+        notes.append("Curves are smoothed over repeated values.")
     if notes:
         st.caption(" ".join(notes))
 

@@ -90,8 +90,8 @@ class Workspace:
         whole = study.sample is not None and not (study.filters or study.weights)
         return SAMPLES[study.sample].truth if whole and study.sample else None
 
-    def picture(self, log: bool) -> Picture:
-        return self.cached(("picture", log), lambda: Picture(self.data, log))
+    def picture(self, log: bool, sharp: bool = False) -> Picture:
+        return self.cached(("picture", log, sharp), lambda: Picture(self.data, log, sharp))
 
     def tuned(self, estimator: Estimator) -> Tuned:
         """May raise `DataError`, since a page can often go on without one model."""

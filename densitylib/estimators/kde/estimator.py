@@ -79,14 +79,18 @@ class Kde(Estimator):
         scale = Scale.of(self.scale, data)
         rows = scale.points(data if exact else data.summary(detail(data))).ordered
         local = _abramson(rows) if self.adaptive else None
-        fits = []
+        step, fits = data.column.step, []
         for candidate in candidates:
             bandwidth = candidate._bandwidth(rows)
             narrowest = bandwidth * (local[1].min() if local else 1.0)
             centres, weights = _merged(rows, narrowest * RUN_WIDTHS.get(self.kernel, RUN_WIDTH))
             factors = np.interp(centres, *local) if local else np.ones(len(centres))
-            shares = weights / weights.sum()
-            fit = KernelSum(centres, shares, bandwidth * factors, bandwidth, self.kernel)
+            widths = bandwidth * factors
+            if candidate.bandwidth is None and step:  # any narrower, and the curve is a comb
+                widths = np.maximum(
+                    widths, step / 2 / scale.stretch(scale.backward(centres)).clip(step / 2)
+                )
+            fit = KernelSum(centres, weights / weights.sum(), widths, bandwidth, self.kernel)
             reflects = self.reflect and self.scale == "raw"
             fits.append(_reflected(fit, data) if reflects else scale.untransformed(fit))
         return fits
@@ -97,7 +101,7 @@ class Kde(Estimator):
         if self.bandwidth is not None:
             return bandwidths.RULES[self.bandwidth](rows)
         tuned = self.multiple * 0.9 * min(rows.spread, rows.sd or np.inf) * rows.total**-0.2
-        return max(tuned, rows.column.resolution / 2)  # any narrower, and the curve is a comb
+        return max(tuned, rows.column.step / 2)
 
 
 def _merged(rows: Observations, width: float) -> tuple[Array, Array]:

@@ -1,0 +1,1 @@
+"""Posteriors: exact ones as rows arrive, and three ways to approximate the others."""

@@ -1,0 +1,82 @@
+"""Charts of parameters: the likelihood's shape, beliefs, and Markov chains."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from densitylib.core.arrays import Array
+from densitylib.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    RED,
+    SKY,
+    chart,
+    faded,
+    line,
+)
+
+STYLES = {
+    "Prior": {"color": GREY, "dash": "dash"},
+    "Likelihood": {"color": ORANGE, "dash": "dot"},
+    "Posterior": {"color": BLUE},
+    "Laplace": {"color": ORANGE, "dash": "dash"},
+    "Variational": {"color": GREEN, "dash": "dot"},
+    "MCMC": {"color": BLUE},
+}
+DROP_95 = {1: -1.92, 2: -3.0}  # half the chi-squared quantile, by the number of parameters
+DROP = "Log-likelihood below its peak"
+
+
+def surface(
+    names: Sequence[str], axes: Sequence[Array], drops: Array, peak: Sequence[float]
+) -> go.Figure:
+    drops, level = np.maximum(drops, -12).astype("f4"), DROP_95[len(names)]
+    if len(names) == 1:
+        limit = line(axes[0][[0, -1]], [level] * 2, "95% interval", {"color": RED, "dash": "dot"})
+        return chart(
+            [line(axes[0], drops, "Log-likelihood", {"color": BLUE}), limit], names[0], DROP
+        )
+    grid = {"type": "contour", "x": axes[0], "y": axes[1], "z": drops}
+    shades = grid | {
+        "colorscale": [[0, faded(SKY, 0)], [0.1, SKY], [1, "#0b3c66"]],
+        "contours": {"start": -9, "end": -1, "size": 1},
+        "line": {"width": 0},
+        "colorbar": {"title": {"text": DROP, "side": "right"}, "thickness": 12},
+        "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.2f}<extra></extra>",
+    }
+    region = grid | {
+        "contours": {"start": level, "end": level, "size": 1, "coloring": "none"},
+        "line": {"color": ORANGE, "width": 2},
+        "name": "95% region",
+        "hoverinfo": "skip",
+    }
+    estimate = line(
+        peak[:1], peak[1:], "Estimate", {}, mode="markers", marker={"color": ORANGE, "size": 9}
+    )
+    return chart([shades, region, estimate], names[0], names[1])
+
+
+def beliefs(
+    name: str, x: Array, heights: Mapping[str, Array], interval: Sequence[float]
+) -> go.Figure:
+    """The credible `interval` is shaded under the posterior, or under MCMC's estimate of it."""
+    inside = np.linspace(interval[0], interval[1], 120).clip(x[0], x[-1])
+    under = np.interp(inside, x, heights.get("Posterior", heights.get("MCMC")))  # type: ignore[arg-type]
+    shade = line(
+        inside, under, "95% credible", {"width": 0}, fill="tozeroy", fillcolor=faded(BLUE, 0.18)
+    )
+    traces = [line(x, y, label, STYLES[label] | {"width": 2.4}) for label, y in heights.items()]
+    return chart([*traces, shade], name, "Density of belief", yaxis_rangemode="tozero")
+
+
+def traces(name: str, chains: Array) -> go.Figure:
+    steps = np.arange(chains.shape[1])
+    lines = [
+        line(steps, chain, f"Chain {at + 1}", {"color": PALETTE[at], "width": 1})
+        for at, chain in enumerate(chains[:4])
+    ]
+    return chart(lines, "Draw, after warm-up", name)

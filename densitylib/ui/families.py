@@ -1,0 +1,119 @@
+"""The sections of the parametric page."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from densitylib.analysis.estimates import Estimates
+from densitylib.analysis.goodness import Goodness, goodness
+from densitylib.comparison.leaderboard import Leaderboard
+from densitylib.estimators.parametric.density import FAMILIES
+from densitylib.figures import inference
+from densitylib.ui import controls, text
+from densitylib.ui.workspace import Workspace, progress_bar
+
+
+def choose_family(board: Leaderboard) -> str:
+    """Those that were ranked come first, in order. The best is the default."""
+    ranked = [key for key in board.table.index if key in FAMILIES]
+    labels = {key: f"{place}. {FAMILIES[key].label}" for place, key in enumerate(ranked, 1)}
+    labels |= {key: family.label for key, family in FAMILIES.items() if key not in labels}
+    return controls.choice("family", "Family, best first", labels, help="Ranked on held-out rows.")
+
+
+def say_if_none_fits(board: Leaderboard) -> None:
+    families = board.table[board.table.method == "Parametric"]
+    if not families.close_to_best.any():
+        rival = board.table[board.table.method != "Ensemble"].model.iloc[0]
+        rival = rival if rival not in families.model.to_numpy() else "Ensemble"
+        st.caption(f"**No family fits this column well**: “{rival}” predicts it clearly better.")
+
+
+def spoken(name: str) -> str:
+    return {"df": "degrees of freedom"}.get(name, name.replace("_", " "))
+
+
+def key_figures(lab: Workspace, estimates: Estimates) -> None:
+    key = estimates.tuned.estimator
+    table = lab.cached(("estimates", key), estimates.table)
+    summary = lab.cached(("summary", key), estimates.summary)
+    lines = {
+        spoken(str(name)): f"**{text.number(row.estimate)}**"
+        + (" (pinned)" if row.pinned else f" ± {text.number(row.se, 2)}" if row.se > 0 else "")
+        for name, row in table.iterrows()
+    }
+    text.facts(lines)
+    moments = {name.capitalize(): summary[name] for name in ("mean", "sd", "median")}
+    text.facts(
+        {
+            name: "does not exist" if np.isnan(v) else f"**{text.number(v)}**"
+            for name, v in moments.items()
+        }
+    )
+    if lab.data.column.windowed:
+        st.caption("These describe the family itself, apart from point masses and cut-offs.")
+
+
+def details(lab: Workspace, estimates: Estimates) -> None:
+    key = estimates.tuned.estimator
+    table = lab.cached(("estimates", key), estimates.table)
+    summary = lab.cached(("summary", key), estimates.summary)
+    headings = {"estimate": "Estimate", "se": "Standard error", "low": "95% from", "high": "95% to"}
+    text.number_table(table.rename(index=spoken), headings, "Parameter")
+    if (table.se.isna() & ~table.pinned).any():
+        st.caption(
+            "An end of the range, or a parameter that the data hardly constrains, has no standard error."
+        )
+    criteria = {"log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"}
+    st.markdown(
+        " · ".join(f":gray[{label}] **{summary[name]:,.1f}**" for name, label in criteria.items())
+    )
+
+
+def surface_tab(lab: Workspace, estimates: Estimates) -> None:
+    free = estimates.likelihood.free
+    if not free:
+        st.info(
+            "The likelihood has no smooth peak: every parameter is pinned or is an end of the range."
+        )
+        return
+    chart = st.container()
+    pairs = {
+        f"{a},{b}": f"{spoken(a)} and {spoken(b)}"
+        for at, a in enumerate(free)
+        for b in free[at + 1 :]
+    }
+    names = tuple(
+        controls.choice("surface_pair", "Parameters", pairs).split(",") if len(pairs) > 1 else free
+    )
+    axes, drops = lab.cached(
+        ("surface", estimates.tuned.estimator, names), lambda: estimates.surface(names)
+    )
+    peak = [estimates.member.values[name] for name in names]
+    with chart:
+        controls.show(inference.surface([spoken(name) for name in names], axes, drops, peak))
+
+
+def tests_tab(lab: Workspace, estimates: Estimates) -> None:
+    def compute() -> Goodness:
+        with progress_bar("Simulating") as progress:
+            return goodness(estimates.tuned, lab.data, lab.study.seed, progress)
+
+    result = lab.cached(("goodness", estimates.tuned.estimator, lab.study.seed), compute)
+    tests = {
+        "Anderson-Darling": result.anderson_darling,
+        "Kolmogorov-Smirnov": result.kolmogorov_smirnov,
+    }
+    rejected = min(test.p_value for test in tests.values()) <= 0.05
+    st.markdown(
+        "**The data does not look like a sample from this family.**"
+        if rejected
+        else "**The tests find nothing against this family.** That does not prove it, least of all with few rows."
+    )
+    table = pd.DataFrame({name: vars(test) for name, test in tests.items()}).T
+    text.number_table(table, {"statistic": "Statistic", "p_value": "p-value"}, "Test", digits=3)
+    subset = f" A random {result.rows:,} rows were tested." if result.rows < len(lab.data) else ""
+    st.caption(
+        "Each p-value is the share of 199 samples from the fit that look at least as bad, after being "
+        f"rounded, censored and refitted like the data. The smallest possible is 0.005.{subset}"
+    )

@@ -1,0 +1,192 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import densitylib as dl
+from densitylib.comparison.ensemble import ensemble
+from densitylib.core.observe import observe
+from densitylib.core.splits import Folds, Split
+from densitylib.core.tuning import Trials
+from densitylib.estimators.registry import ONE_COLUMN
+from tests.data import rng, two_humps
+
+SPIKY = ("KDE", "Histogram", "Mixture", "Log-spline")
+
+
+def beats(board, key):
+    """The models that are ahead of `key` by over two of its paired standard errors."""
+    table = board.table
+    return table[table.score - table.score[key] > 2 * table.gap_se[key] + 1e-9]
+
+
+def test_the_table_is_ranked_and_complete():
+    board = dl.compare(pd.Series(two_humps(400), name="x"))
+    table = board.table
+    assert len(table) >= 30
+    assert table.score.diff().dropna().max() < 1e-8
+    assert np.isfinite(table[["score", "score_se", "gap", "gap_se"]]).all(axis=None)
+    assert (table.close_to_best == (table.gap <= 2 * table.gap_se + 1e-9)).all()
+    assert "counts" in board.skipped["poisson"]
+    assert set(board.models) == set(table.index)
+    assert sum(board.best.params.values()) == pytest.approx(1)
+    assert board.models["gamma"].params == dl.fit(two_humps(400), "gamma").params
+
+
+def test_scores_and_paired_errors_match_a_naive_cross_validation():
+    x = rng().gamma(4, 2, 200)
+    table, labels = dl.compare(x).table, Folds(observe(x), Split()).dealt[1]
+    normal, lognormal = np.empty((2, 200))
+    for part in range(5):
+        train, test = x[labels != part], labels == part
+        normal[test] = stats.norm(train.mean(), train.std()).logpdf(x[test])
+        lognormal[test] = stats.lognorm(*stats.lognorm.fit(train, floc=0)).logpdf(x[test])
+    assert table.score["normal"] == pytest.approx(normal.mean(), abs=0.01)
+    assert table.score["lognormal"] == pytest.approx(lognormal.mean(), abs=0.003)
+    assert table.score_se["lognormal"] == pytest.approx(stats.sem(lognormal), rel=0.03)
+    assert table.gap_se["lognormal"] < table.score_se["lognormal"] / 2
+
+
+@pytest.mark.parametrize("split", [Split(), Split(last_rows=True)])
+def test_changing_test_rows_changes_no_model_scored_on_them(split):
+    def fitted_without_the_last_part(x):
+        folds = Folds(observe(x, resolution=0.01, bounds=(0, np.inf), point_masses=[0]), split)
+        checks = [check for test in (4, None) for check in folds.validations(test)]
+        sets = [frozenset(), *(check.left_out for check in checks)]
+        trials = {
+            key: Trials(model.estimator, folds, sets)
+            for key, model in ONE_COLUMN.items()
+            if key in ranked
+        }
+        fits = {key: own.density(frozenset({4}), own.best(4)) for key, own in trials.items()}
+        return fits | {"ensemble": ensemble(trials, folds, 4)[0]}
+
+    x = two_humps(300) * (rng(5).random(300) > 0.2)
+    ranked = dl.compare(x).table.index
+    tested = Folds(observe(x), split).dealt[1] == 4
+    before = fitted_without_the_last_part(x)
+    after = fitted_without_the_last_part(np.where(tested, rng(1).uniform(5, 300, 300), x))
+    at = np.linspace(1, 90, 50)
+    assert len(before) > 40
+    for key, density in before.items():
+        np.testing.assert_allclose(after[key].cdf(at), density.cdf(at), atol=1e-6, err_msg=key)
+
+
+@pytest.mark.parametrize(
+    ("key", "x"),
+    [
+        ("normal", rng(1).normal(5, 2, 1000)),
+        ("exponential", rng(2).exponential(3, 1000)),
+        ("gamma", rng(3).gamma(2, 3, 1000)),
+        ("lognormal", rng(4).lognormal(0, 1, 100_000)),
+        ("beta", rng(5).beta(2, 5, 1000)),
+        ("student_t", rng(6).standard_t(3, 1000)),
+        ("poisson", rng(7).poisson(4, 1000)),
+        ("binomial", rng(8).binomial(6, 0.5, 1000)),
+        ("normal", rng(9).normal(7, 1.5, 2000).round()),
+    ],
+)
+def test_the_generating_family_is_close_to_best_and_no_spiky_model_beats_it(key, x):
+    board = dl.compare(x)
+    assert board.table.close_to_best[key] or board.table.gap[key] < 0.002
+    assert not beats(board, key).method.isin(SPIKY).any()
+
+
+def test_units_do_not_change_the_ranking():
+    x = rng().normal(size=300)
+    tables = {factor: dl.compare(x * factor).table for factor in (0.01, 1, 1000)}
+    for factor, table in tables.items():
+        shifted = table.score[tables[1].index] + np.log(factor)
+        np.testing.assert_allclose(shifted, tables[1].score, atol=1e-4)
+        assert list(table.index[:5]) == list(tables[1].index[:5])
+
+
+def test_the_seed_fixes_the_result():
+    first, again, other = (dl.compare(two_humps(150), seed=seed).table for seed in (1, 1, 2))
+    pd.testing.assert_frame_equal(first, again)
+    assert first.score["kde"] != other.score["kde"]
+
+
+def test_testing_on_the_last_rows_shows_drift():
+    drifting = rng().normal(size=500) + np.linspace(0, 6, 500)
+    board = dl.compare(drifting, last_rows=True)
+    assert board.tested_rows == 100
+    assert board.table.score["normal"] < dl.compare(drifting).table.score["normal"] - 0.5
+
+
+@pytest.mark.parametrize("far", [15, 1e12])
+def test_one_stray_row_is_counted_and_decides_nothing(far):
+    table = dl.compare(np.append(rng().normal(size=500), far)).table
+    assert np.isfinite(table.score).all()
+    assert table.floored["histogram"] >= 1
+    assert table.gap["kde"] < 0.1
+
+
+def test_five_rows_fit_the_simple_models_and_the_others_say_why_not():
+    board = dl.compare([2, 3, 5, 8, 9])
+    assert {"normal", "exponential", "poisson"} <= set(board.table.index)
+    assert "at least" in board.skipped["mixture"]
+
+
+def test_survey_weights_are_split_by_row():
+    x, weights = rng().normal(size=1000), rng(1).integers(20, 201, 1000)
+    board = dl.compare(x, survey_weights=weights)
+    assert beats(board, "normal").empty
+    assert board.tested_rows == round(weights.sum() ** 2 / (weights**2).sum())
+
+
+def test_huge_counts_are_split_without_spelling_them_out():
+    counts = (stats.poisson.pmf(np.arange(25), 6) * 1e10).round()
+    board = dl.compare(np.arange(25), weights=counts)
+    assert board.table.gap["poisson"] < 1e-6
+    assert board.tested_rows == pytest.approx(2e9, rel=1e-3)
+
+
+def test_the_best_respects_counts_bounds_and_point_masses():
+    draws = dl.compare(rng().poisson(3, 20_000)).best.rvs(5000, random_state=0)
+    assert (draws % 1 == 0).all()
+    assert draws.min() == 0
+
+    claims = dl.compare(np.append(np.zeros(850), rng().integers(1, 51, 150))).best
+    assert claims.cdf([-1e-9, 0]) == pytest.approx([0, 0.85])
+    assert np.mean(claims.rvs(5000, random_state=0) == 0) == pytest.approx(0.85, abs=0.02)
+
+    shares = dl.compare(rng().uniform(size=500)).best
+    assert shares.cdf([0, 1]) == pytest.approx([0, 1])
+
+
+def test_the_best_is_near_the_truth():
+    unseen = two_humps(20_000, seed=1)
+    truth = 0.6 * stats.lognorm(0.4, scale=np.exp(3)).pdf(unseen) + 0.4 * stats.norm(60, 6).pdf(
+        unseen
+    )
+    assert np.mean(np.log(truth) - dl.compare(two_humps(2000)).best.logpdf(unseen)) < 0.006
+
+
+@settings(derandomize=True, deadline=None, max_examples=15)
+@given(
+    values=st.lists(
+        st.one_of(st.floats(-1e9, 1e9, width=32), st.integers(0, 4)), min_size=3, max_size=40
+    ),
+    copies=st.integers(1, 5),
+)
+def test_any_column_gives_a_finite_leaderboard_or_a_reason(values, copies):
+    try:
+        board = dl.compare(values * copies)
+    except dl.DataError as reason:
+        assert "one value" in str(reason)
+    else:
+        assert np.isfinite(board.table.score).all()
+        assert np.isfinite(board.best.ppf(0.5))
+
+
+def test_the_library_imports_neither_streamlit_nor_plotly():
+    code = "import sys, densitylib; densitylib.compare(range(30)); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "scipy.stats" in modules
+    assert not {"streamlit", "plotly", "sklearn"} & set(modules)

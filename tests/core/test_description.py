@@ -1,0 +1,101 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import densitylib as dl
+from densitylib.core.observe import observe
+from tests.data import rng
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    step=st.sampled_from([0.001, 0.1, 0.25, 0.5, 1, 2.54, 5, 10, 1 / 3]),
+    steps_per_sd=st.floats(1, 40),
+    offset=st.integers(-1000, 1000),
+    rows=st.integers(60, 3000),
+    seed=st.integers(0, 99),
+)
+def test_the_recorded_step_is_found(step, steps_per_sd, offset, rows, seed):
+    x = rng(seed).normal(offset, steps_per_sd, rows).round() * step
+    column = observe(x).column
+    assert column.resolution == pytest.approx(step)
+    assert column.point_masses == ()
+
+
+def test_exact_values_have_no_resolution():
+    assert observe(rng().normal(size=500)).column.resolution == 0
+
+
+def test_float32_noise_is_ignored():
+    assert observe(rng().normal(20, 3, 500).round(1).astype("f4")).column.resolution == 0.1
+
+
+def test_a_few_converted_values_leave_the_step():
+    inches, centimetres = rng(1).normal(68, 4, 800).round(), rng(2).normal(172, 9, 200).round()
+    assert observe(np.append(inches, centimetres / 2.54)).column.resolution == 1
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.2, 0.5, 1, 3, 40, 3000])
+def test_poisson_draws_are_counts_with_no_point_mass(rate):
+    column = observe(rng().poisson(rate, 2000)).column
+    assert (column.counts, column.point_masses) == (True, ())
+
+
+def test_pay_grades_coarsen_the_resolution():
+    grades = rng(1).lognormal(11, 0.3, 60).round(2)
+    assert 500 <= observe(rng(2).choice(grades, 5000)).column.resolution <= 5000
+
+
+def test_nearly_equal_values_are_one_value():
+    x = np.array([0.3] * 40 + [0.1 + 0.2] * 40 + [0, 1])
+    board = dl.compare(x)
+    assert observe(x).column.resolution == pytest.approx(0.1)
+    assert board.table.score.max() < np.log(10)
+
+
+@pytest.mark.parametrize(
+    ("x", "bounds", "masses"),
+    [
+        (rng().normal(size=300), (-np.inf, np.inf), ()),
+        (rng().exponential(20, 300), (0, np.inf), ()),
+        (rng().beta(2, 3, 300), (0, 1), ()),
+        (rng().uniform(0, 100, 300), (0, 100), ()),
+        (rng().uniform(20, 70, 300), (0, np.inf), ()),
+        (rng().normal(92, 12, 500).round().clip(max=100), (0, 100), (100,)),
+        (rng().normal(30, 12, 500).clip(max=45.5), (-np.inf, 45.5), (45.5,)),
+        (np.append(np.zeros(850), rng().integers(1, 51, 150)), (0, np.inf), (0,)),
+        (np.append(np.zeros(60), rng().normal(size=500)), (-np.inf, np.inf), (0,)),
+    ],
+)
+def test_bounds_and_point_masses(x, bounds, masses):
+    column = observe(x).column
+    assert (column.bounds, column.point_masses) == (bounds, masses)
+
+
+def test_an_empty_cell_is_counted_and_left_out():
+    data = observe(pd.Series([*rng().normal(size=120), None], dtype="Float64"))
+    assert (len(data), int((~data.kept).sum())) == (120, 1)
+
+
+@pytest.mark.parametrize(
+    ("x", "options", "cause"),
+    [
+        ([], {}, "no numbers"),
+        ([np.nan] * 5, {}, "no numbers"),
+        ([3.0] * 20, {}, "This column has one value"),
+        ([1, 2], {}, "at least 3"),
+        ([1, 2, 3, np.inf], {}, "infinite"),
+        (["a", "b", "c"], {}, "plain numbers"),
+        (pd.Series(pd.date_range("2020", periods=9)), {}, "plain numbers"),
+        ([1, 2, 3, 4], {"weights": [1, 2]}, "2 weights for 4 rows"),
+        ([1, 2, 3, 4], {"weights": [1, 2, 0.5, 1]}, "survey weights"),
+        ([1, 2, 3, 4], {"weights": [1, 2, -1, 1]}, "negative"),
+        ([1, 2, 3, 4], {"bounds": (2, 9)}, "outside the bounds"),
+        ([1, 2, 3, 4], {"resolution": -1}, "resolution"),
+    ],
+)
+def test_bad_input_names_its_cause(x, options, cause):
+    with pytest.raises(dl.DataError, match=cause):
+        dl.compare(x, **options)
