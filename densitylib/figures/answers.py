@@ -25,19 +25,22 @@ def shaded(
     interval: Interval | None = None,
 ) -> go.Figure:
     """`marks` get a vertical line, and `interval` a horizontal bar."""
-    under = band(*known.curve_band(picture), "95% band", curve.style["color"])
+    x, lowest, highest = known.curve_band(picture)
+    under = band(x, lowest, highest, "95% band", curve.style["color"])
     figure = fit.density(picture, [curve], [_filled(picture, curve, region, name), *under])
+    top = figure.layout.yaxis.range[1]
+    top = np.clip(highest.max(), top, 1.5 * top)
     low, high = picture.window
     for mark in marks:
         if low <= mark <= high:
             rule = {"color": RED, "width": 1.5}
             figure.add_shape(type="line", x0=mark, x1=mark, y0=0, y1=1, yref="paper", line=rule)
     if interval and interval[0] <= high and interval[1] >= low:
-        height = [figure.layout.yaxis.range[1] / 2] * 2
+        height = [top / 2] * 2
         bar = line(np.clip(interval, low, high), height, "95% interval", {"color": RED, "width": 2})
         ticks = {"mode": "lines+markers", "marker": {"symbol": "line-ns-open", "size": 10}}
         figure.add_trace(bar | ticks | {"hovertemplate": "%{x:.5~g}"})
-    return figure.update_layout(height=HEIGHT)
+    return figure.update_layout(height=HEIGHT, yaxis_range=[0, top])
 
 
 def _filled(

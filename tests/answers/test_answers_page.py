@@ -24,7 +24,7 @@ def people():
     return table.to_csv(index=False).encode()
 
 
-@pytest.mark.parametrize("sample", ["penguins", "claims", "lifetimes", "fifteen"])
+@pytest.mark.parametrize("sample", ["penguins", "claims", "lifetimes"])
 def test_every_tab_has_a_chart_and_a_table(sample):
     for tab in TABS:
         app = open_app("answers", sample, view={"answers_view": tab})

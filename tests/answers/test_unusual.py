@@ -6,6 +6,7 @@ import densitylib as dl
 from densitylib.analysis.answers import unusual
 from densitylib.analysis.known import KNOWN
 from densitylib.comparison.leaderboard import rank
+from densitylib.core.blend import Blend
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.estimators.registry import models
@@ -60,6 +61,16 @@ def test_the_shortcut_for_long_columns_agrees_with_scoring_every_row(monkeypatch
     exact = scored(x, "kde_log")
     assert rarest(quick, 200) == rarest(exact, 200)
     assert np.abs(quick.log_density - exact.log_density).max() < 0.01
+
+
+def test_screening_by_the_leading_member_finds_the_same_rarest_rows(monkeypatch):
+    rng = np.random.default_rng(0)
+    data, new = observe(rng.standard_t(5, (300, 2))), rng.standard_t(5, (30_000, 2))
+    members = tuple(dl.fit(data, key) for key in ("normal", "student_t"))
+    blend = Blend(members, np.array([0.6, 0.4]), ("normal", "t"))
+    quick = unusual.new_scores(blend, data, new)
+    monkeypatch.setattr(unusual, "NODES", len(new))
+    assert rarest(quick, 200) == rarest(unusual.new_scores(blend, data, new), 200)
 
 
 def test_counted_and_censored_rows_keep_their_places():
