@@ -109,15 +109,16 @@ def test_survey_weights_set_the_shares_but_not_the_sizes():
     assert [group.data.total for group in groups] == pytest.approx([10, 90])
 
 
-@pytest.mark.parametrize("columns", [1, 2])
-def test_counts_keep_their_labels(columns):
+@pytest.mark.parametrize(("columns", "most"), [(1, 5), (2, 5), (2, 10**6)])
+def test_counts_keep_their_labels(columns, most):
     rng = np.random.default_rng(0)
-    label, counts = pd.Series(np.arange(40) % 2), pd.Series(rng.integers(0, 5, 40))
+    label, counts = pd.Series(np.arange(40) % 2), pd.Series(rng.integers(0, most, 40))
     x = rng.normal(size=(40, columns)) + 100 * label.to_numpy()[:, None]
     x[3] = np.nan
     low, high = Levels.of(observe(x, weights=counts), label, counts).groups([0, 1])
     assert low.data.values.max() < 50 < high.data.values.min()
-    assert [low.rows, high.rows] == counts.drop(3).groupby(label).sum().tolist()
+    totals = counts.drop(3).groupby(label).sum().to_numpy()
+    assert shares([low, high]) == pytest.approx(totals / totals.sum())
 
 
 def test_lifetimes_that_are_still_running_count_for_their_supplier():

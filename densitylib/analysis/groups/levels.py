@@ -11,6 +11,7 @@ from densitylib.core.arrays import Array, Indices
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
+from densitylib.core.several import copies
 from densitylib.core.summary import unit_weights
 
 FEWEST_ROWS = 5  # with fewer, nothing is left to fit once test and validation rows are out
@@ -53,7 +54,7 @@ class Levels:
         kept = slice(None) if data.kept is None else data.kept
         codes = codes[kept]
         if counts is not None and len(codes) != len(data):  # several columns spell counts out
-            codes = np.repeat(codes, counts.to_numpy(float, na_value=0)[kept].astype(np.intp))
+            codes = np.repeat(codes, copies(counts.to_numpy(float, na_value=0)[kept]))
         names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in found]
         return cls(data, codes, names)
 
