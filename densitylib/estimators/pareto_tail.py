@@ -38,6 +38,7 @@ def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
     total = weights.sum()
     quartile = excess[np.searchsorted(np.cumsum(weights), total / 4 * (1 - 1e-12))]
     ratios = GRID / (3 * quartile) - 1 / excess[-1]
+    ratios = ratios[ratios != 0]
     shapes = np.log1p(ratios[:, None] * excess) @ weights / total
     scales = shapes / ratios
     return shapes, scales, special.softmax(-total * (np.log(scales) + shapes))

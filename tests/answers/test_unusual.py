@@ -38,6 +38,14 @@ def test_rows_that_are_odd_only_in_combination_come_first():
     assert scores.tail_probability[:3].max() < 0.005
 
 
+def test_a_long_table_of_several_columns_is_scored_in_two_halves():
+    rows = np.random.default_rng(0).normal(size=(50_000, 2))
+    rows[:3] = [[7, 0], [-5, 5], [0, -8]]
+    scores = scored(rows, "normal")
+    assert rarest(scores, 3) == {0, 1, 2}
+    assert np.abs(scores.log_density - stats.norm.logpdf(rows).sum(axis=1)).median() < 0.03
+
+
 def test_a_row_does_not_vouch_for_itself():
     x = np.append(12.0, np.random.default_rng(0).normal(size=300))
     assert scored(x, "kde").log_density[0] < dl.fit(x, "kde").logpdf(12.0) - 3

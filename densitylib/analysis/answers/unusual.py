@@ -20,6 +20,7 @@ from densitylib.core.wrappers import innermost
 NODES = 5000  # with over twice as many rows, they are scored roughly first
 RAREST = 1000  # and then this many exactly
 DRAWS = 10_000  # that measure tail probabilities in several columns
+TRAINING_ROWS = 20_000  # several columns have no summary, so more rows get two thinned refits
 BLOCK = 50_000  # rows between reports of progress
 LEVELS = expit(np.sinh(np.linspace(-3.7, 3.7, 801)))
 
@@ -34,14 +35,17 @@ def held_out_scores(
 ) -> pd.DataFrame:
     """Each row's `log_density` and `tail_probability`, by the model refitted without its part."""
     folds = Folds(data, split)
-    trainings = [folds.training(frozenset({part})) for part in range(folds.parts)]
-    fits = refits(board, key, trainings, lambda share, step: progress(share / 4, step))
-    values, parts, scores = _likeliest(data), _parts(folds), np.empty(len(data))
+    long_table = data.dimensions > 1 and len(data) > TRAINING_ROWS
+    count = 2 if long_table else folds.parts
+    trainings = [folds.training(frozenset(range(at, folds.parts, count))) for at in range(count)]
+    trainings = [rows.thinned(TRAINING_ROWS) for rows in trainings] if long_table else trainings
+    fits = refits(board, key, trainings, lambda share, step: progress(0.7 * share, step))
+    values, parts, scores = _likeliest(data), _parts(folds) % count, np.empty(len(data))
     size, done = BLOCK if data.dimensions > 1 else len(data), 0
     for part, fit in enumerate(fits):
         members = np.flatnonzero(parts == part)
         for start in range(0, len(members), size):
-            progress(0.25 + 0.75 * done / len(data), f"{done:,} of {len(data):,} rows")
+            progress(0.7 + 0.3 * done / len(data), f"{done:,} of {len(data):,} rows")
             block = members[start : start + size]
             scores[block] = _scores(fit, values[block], trainings[part])
             done += len(block)
