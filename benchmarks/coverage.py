@@ -76,7 +76,7 @@ def main(samples: int = SAMPLES) -> None:
             coverage, widths = measured(shape, trials)
             for at, share in enumerate(SHARES):
                 pairs = zip(coverage[:, at], widths[:, at], strict=True)
-                cells = " | ".join(f"{covered:.0%} | {width:,.4g}" for covered, width in pairs)
+                cells = " | ".join(f"{covered:.0%} | {width:,.5g}" for covered, width in pairs)
                 value = round(float(truth.ppf(share)), 9)
                 print(f"| {shape} | {100 * share:g} | {value:,.5g} | {cells} |", flush=True)
 
