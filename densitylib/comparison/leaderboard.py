@@ -14,6 +14,7 @@ from densitylib.core.estimator import Model
 from densitylib.core.fitting import fit_one
 from densitylib.core.observations import Observations
 from densitylib.core.splits import Folds, Split
+from densitylib.core.threads import one_thread
 from densitylib.core.tuning import Trials
 from densitylib.estimators.registry import models
 
@@ -68,6 +69,7 @@ class Leaderboard:
         return str(close.parameters.round().idxmin())
 
 
+@one_thread()
 def rank(
     data: Observations,
     split: Split,

@@ -13,6 +13,7 @@ from densitylib.core.fitting import completed, fit_one, fit_rests, require_fit
 from densitylib.core.observations import Observations
 from densitylib.core.score import log_scores, mean_and_error
 from densitylib.core.splits import Check, Folds, Split
+from densitylib.core.threads import one_thread
 
 
 class Trials:
@@ -72,6 +73,7 @@ class Tuned:
     curve: pd.DataFrame | None  # None if there was nothing to choose
 
 
+@one_thread()
 def tune(estimator: Estimator, data: Observations, split: Split) -> Tuned:
     require_fit(estimator, data)
     winner, *rivals = estimator.candidates(data.rest)

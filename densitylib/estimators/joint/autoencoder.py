@@ -15,6 +15,7 @@ from densitylib.core.estimator import Estimator
 from densitylib.core.joint import Joint
 from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
+from densitylib.core.threads import one_thread
 from densitylib.core.wrappers import Wrapper
 from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
 from densitylib.estimators.joint.network import Network, trained
@@ -86,6 +87,7 @@ class Autoencoder(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"code size": self.code or 1}
 
+    @one_thread()
     def fit(self, data: Observations, progress: Callable[[float], object] | None = None) -> Decoded:
         rows, size = Standard.robust(data.thinned(CENTRES)), self.code or 1
         some = rows.thinned(TRAINING_ROWS * min(self.rounds, 2))
