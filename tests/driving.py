@@ -38,7 +38,9 @@ def server(port=None, command=LAUNCHER, base_path="", **environment):
         process = subprocess.Popen(
             [*command, "--port", str(port), "--no-browser"],
             cwd=folder,
-            env=os.environ | {"DENSITYLIB_STORE": folder} | environment,
+            env=os.environ
+            | {"DENSITYLIB_STORE": folder, "STREAMLIT_LOGGER_ENABLE_RICH": "false"}
+            | environment,
         )
         try:
             wait_until_up(f"{address}/_stcore/health", process)
@@ -94,13 +96,13 @@ def upload(page, name, content):
     settle(page)
 
 
+def link_to(page, title):
+    links = page.get_by_test_id("stSidebar").get_by_role("link")
+    return links.filter(has=page.get_by_text(title, exact=True))
+
+
 def go_to(page, title):
-    link = (
-        page.get_by_test_id("stSidebar")
-        .get_by_role("link")
-        .filter(has=page.get_by_text(title, exact=True))
-    )
-    link.click()
+    link_to(page, title).click()
     expect(page).to_have_title(f"{title} · Density Lab")
     settle(page)
 
@@ -108,12 +110,18 @@ def go_to(page, title):
 def open_app(address, sample="penguins", content=None, **changes):
     """A page in the test harness: on a sample, or on an upload of `content`."""
     app = AppTest.from_file(str(DASHBOARD / "app.py"), default_timeout=PATIENCE)
-    if content is None:
-        app.query_params.update(to_query(sample_study(sample).changed(**changes)))
-    else:
+    if content is not None:
         app.run().file_uploader[0].upload("mine.csv", content).run()
+        return visit(app, address, **changes)
+    app.query_params.update(to_query(sample_study(sample).changed(**changes)))
+    return visit(app, address)
+
+
+def visit(app, address, **changes):
+    """Go to a page in the test harness, with some changes to the study."""
+    if changes:
         app.session_state.study = app.session_state.study.changed(**changes)
-    app = (app.switch_page(script(address)) if address else app).run()
+    app.switch_page(script(address)).run()
     assert not app.exception, app.exception[0].stack_trace
     return app
 

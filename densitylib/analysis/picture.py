@@ -83,7 +83,7 @@ class Picture:
             if abs(m - (low + high) / 2) < 2 * (high - low)
         ]
         ends = self._value(np.array([min([low, *near]) - margin, max([high, *near]) + margin]))
-        return float(ends[0]), float(ends[1])
+        return max(float(ends[0]), -0.5 if self.as_masses else -np.inf), float(ends[1])
 
     @property
     def masses(self) -> list[tuple[float, float]]:
@@ -114,8 +114,7 @@ class Picture:
         if self.data.column.heaped and not self.sharp:
             heights = ndimage.gaussian_filter1d(heights, 0.6 * POINTS / len(self.bars[1]))
         middles = self._value(self._position(edges[1:]) / 2 + self._position(edges[:-1]) / 2)
-        possible = middles >= 0 if self.as_masses else slice(None)
-        return middles[possible], heights[possible]
+        return middles, heights
 
     def cumulative(self, source: Density | Empirical) -> Line:
         return self.grid, source.cdf(self.grid)

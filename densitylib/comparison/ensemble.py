@@ -43,7 +43,10 @@ def ensemble(
         sizes = np.array([member.parameter_count for _, _, member in entries])
         rivals = np.array([len(trials[key].candidates) for key, _, _ in entries])
         weights = one_column_weights(scores, rows, sizes, rivals, folds.split.seed)
-    weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
+    # A light member stays if some row is explained mostly by it, as in a far tail.
+    with np.errstate(divide="ignore"):
+        needed = np.unique((scores + np.log(weights)[:, None]).argmax(axis=0))
+    weights[(weights < SMALLEST_WEIGHT) & ~np.isin(np.arange(len(weights)), needed)] = 0
     if folds.data.dimensions == 1:
         weights += [(key == CAUTIOUS) / folds.training(left_out).total for key, _, _ in entries]
     kept = np.flatnonzero(weights)

@@ -22,19 +22,34 @@ def one_column_weights(
     log_prior = -SIZE_PENALTY * np.log1p(sizes) - np.log(rivals)
     chances = _chances_of_being_best(scores, weights, log_prior, seed)
     # Where a blend beats every member, as with spikes on a smooth curve, stacking finds it.
-    densities = np.exp(np.maximum(scores - scores.max(axis=0), -200))
-    shares = chances + 1e-6
+    densities = np.exp(np.maximum(scores - scores.max(axis=0), -60))
+    helpful = np.vecdot(densities, weights / _blend(chances, densities)) > weights.sum()
+    entered = np.flatnonzero(helpful | (chances > 1e-4))
+    densities, anchor, shares = (
+        densities[entered],
+        ANCHOR_ROWS * chances[entered],
+        chances[entered] + 1e-6,
+    )
     for _ in range(STACKING_STEPS):
-        shares = shares * (densities @ (weights / (shares @ densities))) + ANCHOR_ROWS * chances
-        shares /= shares.sum()
-    return shares
+        shares = shares * np.vecdot(densities, weights / _blend(shares, densities)) + anchor
+        shares = np.maximum(shares / shares.sum(), 1e-30)  # denormal numbers are very slow
+    return np.bincount(entered, shares, len(scores))
+
+
+def _blend(shares: Array, densities: Array) -> Array:
+    return np.einsum("m,mr->r", shares, densities)  # BLAS would start threads, and wait for them
 
 
 def _chances_of_being_best(scores: Array, weights: Array, log_prior: Array, seed: int) -> Array:
     """Posterior weights, averaged over the normal limit of the Bayesian bootstrap of the rows."""
-    noise = np.random.default_rng(seed).normal(size=(len(weights), DRAWS))
     sums = scores @ weights
-    wobble = ((scores - sums[:, None] / weights.sum()) * np.sqrt(weights)) @ noise
-    totals = (sums + log_prior)[:, None] + wobble
-    odds = np.exp((totals - totals.max(axis=0)) / TEMPERATURE)
-    return (odds / odds.sum(axis=0)).mean(axis=1)
+    totals, leader = sums + log_prior, (sums + log_prior).argmax()
+    gaps = scores - scores[leader]
+    wobbles = (gaps - ((sums - sums[leader]) / weights.sum())[:, None]) * np.sqrt(weights)
+    hopeful = totals[leader] - totals < 3.5 * np.linalg.norm(wobbles, axis=1) + 10 * TEMPERATURE
+    noise = wobbles[hopeful] @ np.random.default_rng(seed).normal(size=(len(weights), DRAWS // 2))
+    drawn = totals[hopeful, None] + np.hstack([noise, -noise])
+    odds = np.exp(np.maximum(drawn - drawn.max(axis=0), -100) / TEMPERATURE)
+    chances = np.zeros(len(scores))
+    chances[hopeful] = (odds / odds.sum(axis=0)).mean(axis=1)
+    return chances

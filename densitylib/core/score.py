@@ -11,7 +11,9 @@ from densitylib.core.density import Density
 from densitylib.core.joint import Joint
 from densitylib.core.observations import Observations
 
-NARROW = 0.04  # of the density's grain: here the midpoint is right to about 0.0001 nats
+# Cells narrower than these shares of the density's grain need its value at only one or two points
+# to be right to about 0.0001 nats.
+ONE_POINT, TWO_POINTS = 0.04, 0.4
 FLOOR_ROWS = 0.1  # the floor weighs as much as this many training rows
 
 
@@ -22,15 +24,19 @@ def log_scores(density: Density, rows: Observations) -> Array:
         return density.logpdf(rows.values)
     low, high = rows.cells
     width = high - low
-    wide = width > np.maximum(NARROW * density.grain(rows.values), 1e-11 * np.abs(rows.values))
+    grain = np.maximum(density.grain(rows.values), 1e-9 * np.abs(rows.values))
     scores = np.full(len(rows), -np.inf)
-    if wide.any():
+    if (wide := width > TWO_POINTS * grain).any():
         mass = density.probability(low[wide], high[wide])
         with np.errstate(divide="ignore"):
             scores[wide] = np.log(mass) - np.log(np.where(np.isinf(width), 1, width)[wide])
     # The density also stands in where the probability of a far cell underflows.
     if (by_density := np.isneginf(scores) & np.isfinite(width)).any():
-        scores[by_density] = density.logpdf(rows.values[by_density])
+        x, offset = rows.values[by_density], np.where(wide, 0, width)[by_density] / 12**0.5
+        if (offset > ONE_POINT / 12**0.5 * grain[by_density]).any():
+            scores[by_density] = np.logaddexp(*density.logpdf([x - offset, x + offset])) - np.log(2)
+        else:
+            scores[by_density] = density.logpdf(x)
     return scores
 
 

@@ -36,7 +36,7 @@ class Check(NamedTuple):
 
 def detail(data: Observations) -> int:
     """A summary size at which merging rows errs far less than sampling them does."""
-    return int(np.clip((32 if data.column.heaped else 8) * np.sqrt(data.total), 96, 4096))
+    return int(np.clip((32 if data.column.heaped else 8) * np.sqrt(data.total), 96, 3000))
 
 
 class Folds:
@@ -64,7 +64,8 @@ class Folds:
         """
         if test is None:
             tests = [self.test(part) for part in self.tests]
-            return tests if self.rotates else tests + self.validations(self.tests[0])
+            enough = self.rotates or self._size > 10 * ROTATE_UP_TO
+            return tests if enough else tests + self.validations(self.tests[0])
         neighbours = [test - 1, test + 1] if self.rotates else [test - 1]
         return [Check(frozenset({test, n % self.parts}), n % self.parts) for n in neighbours]
 

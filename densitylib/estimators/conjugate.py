@@ -56,7 +56,8 @@ class Conjugate(Estimator):
         return replace(self, **{name: value for name, value in weak if getattr(self, name) is None})
 
     def fit(self, data: Observations) -> Density:
-        belief = self.resolved(data).belief(data)
+        rows = data.summary(4096)
+        belief = self.resolved(rows).belief(rows)
         if data.column.windowed and Restricted(belief.predictive, data.column.window).share < 0.99:
             raise DataError("This model has no closed form when part of its range is cut out.")
         if self.estimate == "predictive":

@@ -30,15 +30,15 @@ class Filter(Frozen):
     """Keep the rows with one of the `levels`, if any are given, and within the limits."""
 
     column: Text
-    levels: tuple[Text, ...] = Field((), max_length=1000)
+    levels: tuple[Text, ...] = Field(default=(), max_length=1000)
     limits: Limits = (None, None)
 
 
 class Roles(Frozen):
     column: Text | None = None
-    columns: tuple[Text, ...] = Field((), max_length=MOST_COLUMNS)  # for models of several
+    columns: tuple[Text, ...] = Field(default=(), max_length=MOST_COLUMNS)  # for models of several
     label: Text | None = None  # names the groups
-    filters: tuple[Filter, ...] = Field((), max_length=10)
+    filters: tuple[Filter, ...] = Field(default=(), max_length=10)
 
     weights: Text | None = None
     weight_kind: Literal["counts", "survey"] | None = None
@@ -49,7 +49,7 @@ class Roles(Frozen):
     # The column's description. None is inferred.
     resolution: float | None = None
     bounds: Limits | None = None
-    point_masses: tuple[float, ...] | None = Field(None, max_length=20)
+    point_masses: tuple[float, ...] | None = Field(default=None, max_length=20)
     truncation: Limits | None = None
 
     def named_columns(self) -> list[str]:

@@ -40,7 +40,7 @@ class _Mixture(Estimator):
 
 def _most(data: Observations) -> int:
     """As many components as the rows could support."""
-    return int(np.clip(min(0.8 * np.cbrt(data.total), 0.1 * data.total + 1), 1, 10))
+    return int(np.clip(min(0.8 * np.cbrt(data.total) + 0.5, 0.1 * data.total + 1), 1, 10))
 
 
 @dataclass(frozen=True)

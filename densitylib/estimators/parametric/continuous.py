@@ -121,7 +121,7 @@ CONTINUOUS = [
     Family("skew_normal", "Skew normal", "Skewed", laws.skewnorm,
            {"location": AT, "scale": PLUS, "shape": REAL},
            lambda at, scale, shape: {"a": shape, "loc": at, "scale": scale}, _skew_normal_start),
-    quick("johnson_su", "Johnson SU", "Skewed", stats.johnsonsu,
+    quick("johnson_su", "Johnson SU", "Skewed", laws.johnsonsu,
           {"location": AT, "scale": PLUS, "gamma": REAL, "delta": PLUS},
           lambda at, scale, gamma, delta: {"a": gamma, "b": delta, "loc": at, "scale": scale},
           lambda m: (m.median, 1.5 * m.spread, 0, 1.6)),

@@ -111,8 +111,8 @@ class Parametric(Estimator):
         return Likelihood(self.family, batch, dict(self.pinned) | held, free)
 
     def fit(self, data: Observations) -> Member:
-        (member,), (score,) = self.members([data], FINE, tolerance=1e-5)
-        if not np.isfinite(score):
+        (member,), (score,) = self.members([data], FINE, tolerance=1e-5, steps=200)
+        if not np.isfinite(score) and (self.pinned or np.isnan(list(member.values.values())).any()):
             raise DataError(f"No {self.family.label} with these settings can give every row.")
         return member
 
@@ -120,11 +120,14 @@ class Parametric(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Member]]:
         size = 80 if max(data.total for data in datasets) < 20_000 else 400
-        return [[member] for member in candidates[0].members(datasets, size, tolerance=0.02)[0]]
+        return [
+            [member]
+            for member in candidates[0].members(datasets, size, tolerance=0.03, steps=24)[0]
+        ]
 
     @np.errstate(all="ignore")  # the search visits parameters that overflow, and turns back
     def members(
-        self, datasets: Sequence[Observations], size: int, tolerance: float
+        self, datasets: Sequence[Observations], size: int, tolerance: float, steps: int
     ) -> tuple[list[Member], Array]:
         """Each data set's fit and mean log-likelihood, to `tolerance` nats over all its rows."""
         options, held = 1, {}
@@ -140,6 +143,7 @@ class Parametric(Estimator):
                 likelihood.start[open_],
                 tolerance / batch.total[open_],
                 self.family.kinked,
+                steps,
             )
             for name, value in likelihood.parameters(best[:, None], open_).items():
                 values[name][open_] = value[:, 0]
@@ -158,8 +162,10 @@ _DENSE_AT_ZERO = ("exponential", "half_normal", "lomax", "generalised_pareto", "
 
 
 def _exact_counts(data: Observations) -> bool:
+    if data.column.resolution or data.censored:
+        return False
     values = data.ordered.values
-    return not (data.column.resolution or data.censored or values[0] < 0 or (values % 1).any())
+    return values[0] >= 0 and not (values[:100] % 1).any() and not (values % 1).any()
 
 
 def _trials_to_try(data: Observations) -> Array:

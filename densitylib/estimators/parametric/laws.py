@@ -1,4 +1,4 @@
-"""Distributions that scipy lacks, or whose CDF it computes slowly."""
+"""Distributions that scipy lacks, computes slowly, or lets underflow."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,6 +43,12 @@ class _Beta(type(stats.beta)):  # type: ignore[misc]
         return special.betainc(b, a, 1 - x)
 
 
+class _JohnsonSu(type(stats.johnsonsu)):  # type: ignore[misc]
+    def _logpdf(self, x: Array, a: Array, b: Array) -> Array:
+        z = a + b * np.arcsinh(x)
+        return np.log(b / np.sqrt(2 * np.pi)) - np.log(np.hypot(1, x)) - z * z / 2
+
+
 class _Zipf(type(stats.zipf)):  # type: ignore[misc]
     def _sf(self, k: Array, a: Array) -> Array:
         return special.zeta(a, np.floor(k) + 1) / special.zeta(a)
@@ -85,6 +91,7 @@ class ZeroInflated:
 
 
 beta = _Beta(a=0, b=1, name="beta")
+johnsonsu = _JohnsonSu(name="johnsonsu")
 kumaraswamy = _Kumaraswamy(a=0, b=1, name="kumaraswamy")
 skewnorm = _SkewNormal(name="skewnorm")
 zipf = _Zipf(a=1, name="zipf")

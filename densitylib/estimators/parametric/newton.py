@@ -11,7 +11,6 @@ from densitylib.core.arrays import Array, Indices
 Objective = Callable[[Array, Indices], Array]
 
 STEP = 1e-4
-MOST_STEPS = 100
 
 
 @cache
@@ -36,7 +35,11 @@ def derivatives(
 
 
 def maximise(
-    objective: Objective, start: Array, tolerance: Array, kinked: bool = False
+    objective: Objective,
+    start: Array,
+    tolerance: Array,
+    kinked: bool = False,
+    most_steps: int = 200,
 ) -> tuple[Array, Array]:
     """The best points and their values. Each problem stops by itself, whatever the others do."""
     at, which = start.copy(), np.arange(len(start))
@@ -45,7 +48,7 @@ def maximise(
     value, gradient, hessian = derivatives(objective, at, steps, which)
     radius = np.ones(len(at))
     which = which[np.isfinite(hessian).all(axis=(1, 2))]
-    for _ in range(MOST_STEPS):
+    for _ in range(most_steps):
         if not which.size:
             break
         move, promised = _ascent(gradient[which], hessian[which], radius[which])
