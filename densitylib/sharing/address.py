@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from densitylib.core.errors import DataError
 from densitylib.sharing.study import Study
+from densitylib.tables.samples import SAMPLES
 
 PLAIN = ("sample", "column", "label", "weights", "censor_column")  # written without JSON's quotes
 FROM_THE_DATA = {"filters", "censor_level"}
@@ -33,6 +34,8 @@ def from_query(query: Mapping[str, str]) -> Study:
     known = {name: text for name, text in query.items() if name in Study.model_fields}
     try:
         fields = {name: text if name in PLAIN else json.loads(text) for name, text in known.items()}
+        if "version" not in known and known.get("sample") in SAMPLES:  # typed by hand
+            fields = {**SAMPLES[known["sample"]].roles} | fields
         return Study.model_validate(
             fields | ({"sample": None} if known.get("sample") == "" else {})
         )

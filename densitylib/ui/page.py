@@ -26,6 +26,11 @@ NAVIGATION = {
     },
     "Learn": {"lab": ("Lab", "science")},
 }
+# Drawn here, because Streamlit fetches an emoji or a Material icon from another host.
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">'
+    '<path d="M1 28C10 28 10 4 16 4s6 24 15 24z" fill="#1f7fc4"/></svg>'
+)
 PAGES = {address: page for group in NAVIGATION.values() for address, page in group.items()}
 
 
@@ -36,7 +41,7 @@ def script(address: str) -> str:
 def open_page(address: str, title: str | None = None) -> Workspace:
     """Call this first in every page. It stops the page if there is no table to show."""
     name = PAGES[address][0]
-    st.set_page_config(f"{name} · Density Lab", ":material/area_chart:", layout="wide")
+    st.set_page_config(f"{name} · Density Lab", ICON, layout="wide")
     if "study" not in st.session_state:
         share_arrival.arrive()
     table = state.table()

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, on generated data and the samples. Run `make benchmark`."""

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import densitylib as dl
+from tests import driving
+from tests.data import rng, two_humps
+
+CHART = ".js-plotly-plot"
+
+
+def table(values, name="x"):
+    columns = {name: values, "other": values + rng(1).normal(0, values.std(), len(values))}
+    frame = pd.DataFrame(columns | {"kind": rng(2).choice(["a", "b"], len(values))})
+    return frame.to_csv(index=False).encode()
+
+
+def test_upload_a_file_and_read_the_leaderboard(page, dashboard):
+    x = rng().gamma(3, 2, 400).round(2)
+    page.goto(dashboard)
+    expect(page.locator(CHART)).to_be_visible()
+    driving.upload(page, "doses.csv", table(x, "dose"))
+    expect(page.get_by_text("Rows used 400")).to_be_visible()
+    driving.go_to(page, "Leaderboard")
+
+    expected = dl.compare(x).table
+    expect(page.get_by_text("dose in doses.csv")).to_be_visible()
+    expect(
+        page.get_by_text(f"“{expected.drop('ensemble').model.iloc[0]}” predicts")
+    ).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").first.click()
+    downloaded = pd.read_csv(download.value.path(), index_col="key")
+    np.testing.assert_allclose(downloaded.score, expected.score)
+
+
+def test_an_upload_reaches_only_its_uploader(browser, page, dashboard):
+    page.goto(dashboard)
+    driving.settle(page)
+    driving.upload(page, "private.csv", table(two_humps(90), "salary"))
+    expect(page.get_by_text("salary in private.csv")).to_be_visible()
+    other = driving.new_visitor(browser)
+    other.goto(page.url)
+    expect(other.get_by_text("Choose the file again")).to_be_visible()
+    assert other.locator(CHART).count() == 0
+    other.context.close()
+
+
+@pytest.mark.parametrize(
+    "address", ["leaderboard", "parametric", "bayesian", "histogram", "kde", "mixture"]
+)
+def test_a_page_opens_by_its_address_on_a_fresh_server(page, address):
+    with driving.server() as dashboard:
+        page.goto(f"{dashboard}/{address}")
+        expect(page.locator(CHART).first).to_be_in_viewport(ratio=0.9)
+        expect(page.get_by_text("bill_length_mm in Penguins")).to_be_visible()
+        driving.settle(page)
