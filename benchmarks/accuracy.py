@@ -51,6 +51,5 @@ def main() -> None:
         "",
         *(f"{r:.2f}" for r in np.exp((logs[:, :1] - logs).mean(axis=0))),
     )
-    print(
-        f"\nOurs over the best peer of each case: {np.exp((logs[:, 0] - logs[:, 1:].min(axis=1)).mean()):.2f}"
-    )
+    hindsight = np.exp((logs[:, 0] - logs[:, 1:].min(axis=1)).mean())
+    print(f"\nOurs over the best peer of each case: {hindsight:.2f}")

@@ -28,8 +28,8 @@ def families(x: Array) -> list[Fitter]:
 
 
 def fft_kde(bandwidth: float | str, x: Array) -> LogPdf:
-    curve = FFTKDE(bw=bandwidth).fit(x).evaluate(4096)
-    return lambda at: np.log(np.interp(at, *curve, left=1e-300, right=1e-300))
+    grid, heights = FFTKDE(bw=bandwidth).fit(x).evaluate(4096)
+    return lambda at: np.log(np.interp(at, grid, heights, left=1e-300, right=1e-300))
 
 
 def tree_kde(bandwidth: float, x: Array) -> LogPdf:

@@ -52,6 +52,8 @@ def main(arguments: list[str] | None = None) -> None:
 
     try:
         _compare(options)
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        sys.stdout = None
     except (DataError, OSError) as error:
         sys.exit(f"densitylib: {error}")
 
@@ -89,7 +91,7 @@ def _compare(options: argparse.Namespace) -> None:
     names = options.column or measurements(frame.drop(columns=[weights], errors="ignore"))[:1]
     roles = Roles(
         column=next(iter(names), None),
-        columns=names,
+        columns=tuple(names),
         weights=weights,
         weight_kind="counts" if options.counts else "survey",
     )
@@ -109,9 +111,8 @@ def _compare(options: argparse.Namespace) -> None:
             )
         )
         return
-    print(
-        f"{', '.join(data.names)}: {len(data):,} rows used, {max(len(frame) - len(data), 0):,} left out"
-    )
+    left_out = 0 if data.kept is None else int((~data.kept).sum())
+    print(f"{', '.join(data.names)}: {len(frame) - left_out:,} rows used, {left_out:,} left out")
     for _, name, reason in data.column.set_aside:
         print(f"Set aside: “{name}” {reason}.")
     print(headline(board), gap_meaning(board), "", sep="\n")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-
 from densitylib.analysis.empirical import Empirical
 from densitylib.comparison.leaderboard import Progress
 from densitylib.core.arrays import Array, Mask
@@ -83,7 +82,8 @@ def goodness(
     if len(simulated) < samples / 2:
         raise DataError("Most samples from this fit cannot be refitted, so it cannot be tested.")
     p_values = (1 + (np.array(simulated) >= observed).sum(axis=0)) / (1 + len(simulated))
-    return Goodness(*map(Verdict, observed, p_values.tolist()), len(data))  # type: ignore[call-arg]
+    anderson_darling, kolmogorov_smirnov = map(Verdict, observed, p_values.tolist())
+    return Goodness(anderson_darling, kolmogorov_smirnov, len(data))
 
 
 def _at_most(data: Observations, rng: np.random.Generator) -> Observations:

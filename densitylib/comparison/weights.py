@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, sums_by
 
 DRAWS = 200
 TEMPERATURE = 2  # held-out sums are noisier than likelihoods, so their odds are softened
@@ -23,21 +23,14 @@ def one_column_weights(
     chances = _chances_of_being_best(scores, weights, log_prior, seed)
     # Where a blend beats every member, as with spikes on a smooth curve, stacking finds it.
     densities = np.exp(np.maximum(scores - scores.max(axis=0), -60))
-    helpful = np.vecdot(densities, weights / _blend(chances, densities)) > weights.sum()
+    helpful = densities @ (weights / (chances @ densities)) > weights.sum()
     entered = np.flatnonzero(helpful | (chances > 1e-4))
-    densities, anchor, shares = (
-        densities[entered],
-        ANCHOR_ROWS * chances[entered],
-        chances[entered] + 1e-6,
-    )
+    densities, chances = densities[entered], chances[entered]
+    anchor, shares = ANCHOR_ROWS * chances, chances + 1e-6
     for _ in range(STACKING_STEPS):
-        shares = shares * np.vecdot(densities, weights / _blend(shares, densities)) + anchor
+        shares = shares * (densities @ (weights / (shares @ densities))) + anchor
         shares = np.maximum(shares / shares.sum(), 1e-30)  # denormal numbers are very slow
-    return np.bincount(entered, shares, len(scores))
-
-
-def _blend(shares: Array, densities: Array) -> Array:
-    return np.einsum("m,mr->r", shares, densities)  # BLAS would start threads, and wait for them
+    return sums_by(entered, shares, len(scores))
 
 
 def _chances_of_being_best(scores: Array, weights: Array, log_prior: Array, seed: int) -> Array:

@@ -19,13 +19,17 @@ Interval = tuple[float, float]
 EVERYWHERE: Interval = (-np.inf, np.inf)
 
 
-def stacked(rows: Sequence[Array], fill: float | None = None) -> Array:
+def stacked(rows: Sequence[Array | Mask], fill: float | None = None) -> Array:
     """Stack vectors of unequal length. Each is padded with `fill`, or with its own first value."""
     table = np.empty((len(rows), max(map(len, rows))))
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
         line[len(row) :] = (row[0] if len(row) else 0.0) if fill is None else fill
     return table
+
+
+def sums_by(groups: Indices, terms: Array, size: int = 0) -> Array:
+    return np.bincount(groups, terms, size).astype(float, copy=False)
 
 
 def log_sum_exp(logs: Array, axis: int = 0) -> Array:

@@ -21,16 +21,17 @@ def recorded_step(rows: Observations) -> float:
         return 0.0
     sample = rows.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
     anchor = commonest = _mode(sample)
-    voters = rows
-    # A pile lies on many grids at once, so the two largest have no vote.
+    voters, piled = rows, []
+    # A pile lies on many grids at once, so the two largest have no vote, only a veto.
     for _ in range(2):
         if np.mean(_same(sample, commonest)) > 0.05 and len(voters) > 4:
             others = voters.take(~_same(voters.values, commonest))
+            piled.append(commonest)
             voters = others if len(others) else voters
             sample = voters.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
             commonest = _mode(sample)
     few = voters.total < 30
-    sample = rows.values if few else sample
+    sample = np.append(piled, rows.values if few else sample)
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
     misses = np.abs((sample - anchor) - steps * np.round((sample - anchor) / steps))
     noise = FLOAT32_NOISE * np.maximum(np.abs(sample), abs(anchor))
@@ -38,7 +39,8 @@ def recorded_step(rows: Observations) -> float:
     # A majority must be too large for a step half the size, and not just one more pile.
     majority = MAJORITY + 1.5 / np.sqrt(min(voters.total, VOTERS))
     varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= 5
-    agreed = steps[fits.all(axis=1) | (varied & (fits.mean(axis=1) >= majority) & (not few)), 0]
+    carried = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(piled)].all(axis=1)
+    agreed = steps[fits.all(axis=1) | (carried & (not few)), 0]
     # Round steps come first, so one of them wins over its noisy twin among the gaps.
     return float(agreed[np.argmax(agreed > agreed.max() * 0.99)]) if agreed.size else 0.0
 
@@ -61,7 +63,9 @@ def _candidate_steps(values: Array, spread: float) -> Array:
     powers = range(int(np.log10(gaps[len(gaps) // 2])) - 7, int(np.log10(widest)) + 1)
     rounds = [float(f"{digits}e{power}") for power in powers for digits in ROUND_STEPS]
     steps = np.append(rounds, gaps[[0, len(gaps) // 4, len(gaps) // 2]])
-    return steps[(steps >= min(FINEST_STEP * spread, 1)) & (steps <= widest)]
+    # Every large enough float is a whole number, without having been recorded as one.
+    finest = max(min(FINEST_STEP * spread, 1), 1e-14 * np.median(np.abs(values)))
+    return steps[(steps >= finest) & (steps <= widest)]
 
 
 def piles(rows: Observations) -> tuple[float, ...]:

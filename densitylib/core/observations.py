@@ -104,7 +104,7 @@ class Observations:
 
     @property
     def ordered(self) -> Self:
-        """The rows sorted, equal ones merged. Several columns have no order and stay as they are."""
+        """The rows sorted, equal ones merged. Several columns stay as they are."""
         return self if self.in_order or self.dimensions > 1 else self._sorted
 
     @cached_property

@@ -5,18 +5,16 @@ from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from densitylib.core import describe, several
-from densitylib.core.arrays import EVERYWHERE, Array, Interval
+from densitylib.core import describe, intake, several
+from densitylib.core.arrays import EVERYWHERE, Interval
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
 from densitylib.core.summary import unit_weights
 
 Limits = tuple[float | None, float | None]
-LARGEST_VALUE = 1e100  # beyond this, cubes of differences overflow
 
 
 class Recording(TypedDict, total=False):
@@ -34,10 +32,11 @@ def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observa
     """`data` is an array, Series, 2-D array, DataFrame or `Observations`."""
     if unknown := recording.keys() - Recording.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    rows = data if isinstance(data, Observations) else _as_rows(data)
+    rows = data if isinstance(data, Observations) else intake.as_rows(data)
     if rows.kept is not None and all(value is None for value in recording.values()):
         return rows
-    rows = _complete(_weighted(rows, recording.get("weights"), recording.get("survey_weights")))
+    rows = intake.weighted(rows, recording.get("weights"), recording.get("survey_weights"))
+    rows = intake.complete(rows)
     if rows.dimensions > 1:
         if any(recording.get(name) for name in ("bounds", "point_masses", "truncation")):
             raise DataError("Bounds, point masses and truncation apply to one column only.")
@@ -48,80 +47,6 @@ def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observa
     vars(described)["_sorted"] = replace(ordered, column=column)  # large data is sorted once
     _check_column(described)
     return described
-
-
-def _as_rows(data: Any) -> Observations:
-    if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
-        data = data.iloc[:, 0]
-    if isinstance(data, pd.DataFrame):
-        names = tuple(map(str, data.columns))
-        values = np.column_stack([_numbers(column) for _, column in data.items()] or [[]])
-    else:
-        names = (str(data.name),) if isinstance(data, pd.Series) and data.name is not None else ()
-        if isinstance(getattr(data, "dtype", None), pd.IntervalDtype):
-            intervals = pd.IntervalIndex(data)
-            return replace(Observations.from_bounds(intervals.left, intervals.right), names=names)
-        values = _numbers(data)
-    if values.ndim not in (1, 2):
-        raise DataError("The data must be one column of numbers, or a table of them.")
-    values = values[:, 0] if values.shape[1:] == (1,) else values
-    return Observations(values, values, unit_weights(len(values)), names=names)
-
-
-def _numbers(data: Any) -> Array:
-    name = f"The column “{data.name}”" if getattr(data, "name", None) else "The data"
-    try:
-        array = data if isinstance(data, pd.Series) else np.asarray(data)
-        if array.dtype.kind in "mMc":
-            raise TypeError
-        if isinstance(array, pd.Series):
-            return array.to_numpy(float, na_value=np.nan)
-        return (
-            np.ma.filled(data.astype(float), np.nan)
-            if np.ma.isMA(data)
-            else np.asarray(array, float)
-        )
-    except (TypeError, ValueError):
-        raise DataError(f"{name} does not hold plain numbers.") from None
-
-
-def _weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
-    if counts is None and survey is None:
-        return rows
-    if counts is not None and survey is not None:
-        raise DataError("Give counts or survey weights, not both.")
-    weights = np.ascontiguousarray(_numbers(survey if counts is None else counts))
-    if weights.shape != (len(rows),):
-        raise DataError(f"There are {weights.size:,} weights for {len(rows):,} rows.")
-    if (weights < 0).any() or np.isinf(weights).any():
-        raise DataError("A weight is negative or infinite.")
-    if survey is None and (np.nan_to_num(weights) % 1).any():
-        raise DataError("Counts must be whole numbers. Fractions are survey weights.")
-    return replace(rows, weights=weights, survey=survey is not None, in_order=False)
-
-
-def _complete(rows: Observations) -> Observations:
-    """Drop the rows that say nothing, and refuse those that cannot be fitted."""
-    low, high = rows.low, rows.high
-    known = ~np.isnan(low)
-    if rows.censored:
-        known &= ~(np.isneginf(low) & np.isposinf(high))
-    kept = known if low.ndim == 1 else known.all(axis=1)
-    if rows.weights.strides != (0,):
-        kept &= rows.weights > 0
-    rows = rows if kept.all() else rows.take(kept)
-    if rows.censored and np.array_equal(rows.low, rows.high):
-        rows = replace(rows, high=rows.low)
-    if not len(rows):
-        raise DataError("There are no numbers to fit: every row is empty.")
-    if max(-rows.values.min(), rows.values.max()) > LARGEST_VALUE:
-        infinite = int(np.isinf(rows.values).sum())
-        cause = f"{infinite:,} infinite value(s)" if infinite else "values beyond 1e100"
-        raise DataError(f"The data holds {cause}. Remove them, or declare them missing.")
-    weights = rows.weights
-    if rows.survey:
-        weights = weights * (weights.sum() / (weights @ weights))
-    return replace(rows, weights=weights, kept=kept)
 
 
 def _textbook(given: Recording) -> bool:

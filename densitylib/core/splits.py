@@ -107,7 +107,8 @@ class Folds:
             after = np.cumsum(counts)[:, None]
             shares = np.diff(np.clip(cuts, after - counts[:, None], after))
         else:
-            shares = rng.multinomial(counts.astype(np.int64), np.full(self.parts, 1 / self.parts))
+            even = np.full(self.parts, 1 / self.parts)
+            shares = rng.multinomial(counts.astype(np.int64), even).astype(float)
         row, part = np.nonzero(shares)
-        rows = replace(self.data.take(row), weights=shares[row, part].astype(float))
+        rows = replace(self.data.take(row), weights=shares[row, part])
         return rows, part.astype(np.uint8)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices
+from densitylib.core.arrays import Array, Indices, sums_by
 
 BLOCK = 65_536  # rows whose temporaries stay in the processor's cache
 
@@ -94,7 +94,9 @@ def _power_sums(values: Array, weights: Array, starts: Indices, ends: Indices) -
     return sums
 
 
-def merge_intervals(low: Array, high: Array, weights: Array, size: int) -> tuple[Array, ...]:
+def merge_intervals(
+    low: Array, high: Array, weights: Array, size: int
+) -> tuple[Array, Array, Array]:
     """Censored rows whose two ends have nearly the same ranks become their mean interval."""
     ranks = [np.unique(end, return_inverse=True)[1] for end in (low, high)]
     kinds = np.isinf(low) + 2 * np.isinf(high)
@@ -105,5 +107,5 @@ def merge_intervals(low: Array, high: Array, weights: Array, size: int) -> tuple
         if len(keys) <= 4 * size:
             break
         buckets //= 2
-    total = np.bincount(group, weights)
-    return *(np.bincount(group, weights * end) / total for end in (low, high)), total
+    total, lows, highs = (sums_by(group, weights * end) for end in (1, low, high))
+    return lows / total, highs / total, total

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Interval
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.density import Density, Part
 
 SMALLEST_SHARE = 1e-300
@@ -64,7 +64,7 @@ class Restricted(Wrapper, kind="restricted"):
     def grain(self, x: Array) -> Array | float:
         return np.minimum(self.inner.grain(x), np.abs(x[:, None] - self._ends.ravel()).min(axis=1))
 
-    def _inside(self, x: Array) -> Array:
+    def _inside(self, x: Array) -> Mask:
         return ((x[:, None] >= self._ends[0]) & (x[:, None] <= self._ends[1])).any(axis=1)
 
     def _logpdf(self, x: Array) -> Array:

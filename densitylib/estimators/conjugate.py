@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import gammaln
@@ -52,8 +52,8 @@ class Conjugate(Estimator):
         """Needs every setting; see `resolved`."""
 
     def resolved(self, data: Observations) -> Self:
-        weak = self.weak_prior(data).items()
-        return replace(self, **{name: value for name, value in weak if getattr(self, name) is None})
+        weak: dict[str, Any] = self.weak_prior(data)
+        return replace(self, **{name: weak[name] for name in weak if getattr(self, name) is None})
 
     def fit(self, data: Observations) -> Density:
         rows = data.summary(4096)

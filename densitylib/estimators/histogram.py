@@ -30,7 +30,7 @@ class Steps(Density, kind="histogram"):
 
     @property
     def parameter_count(self) -> float:
-        return np.count_nonzero(self.shares) - 1
+        return int(np.count_nonzero(self.shares)) - 1
 
     @cached_property
     def _levels(self) -> Array:
@@ -127,10 +127,10 @@ class Histogram(Estimator):
 
 
 def _k_means_edges(rows: Observations, edges: Array) -> Array:
-    """Lloyd's steps. On sorted rows each is a look-up in running sums, far quicker than a library."""
+    """Lloyd's steps. On sorted rows each is a look-up in running sums, with no pass over them."""
     weights = np.append(0, np.cumsum(rows.weights))
     moments = np.append(0, np.cumsum(rows.weights * (rows.values - rows.values[0])))
-    cuts = np.empty(0)
+    cuts = np.empty(0, np.intp)
     for _ in range(30):
         before, cuts = cuts, np.concatenate([[0], rows.values.searchsorted(edges), [len(rows)]])
         if np.array_equal(before, cuts):

@@ -43,6 +43,15 @@ def test_poisson_draws_are_counts_with_no_point_mass(rate):
     assert (column.counts, column.point_masses) == (True, ())
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_counts_that_fall_steeply_are_not_taken_for_steps_of_two(seed):
+    assert observe(rng(seed).negative_binomial(2, 0.6, 900)).column.counts
+
+
+def test_huge_floats_are_not_counts():
+    assert observe(rng().gamma(2, 1e30, 300)).column.resolution == 0
+
+
 def test_pay_grades_coarsen_the_resolution():
     grades = rng(1).lognormal(11, 0.3, 60).round(2)
     assert 500 <= observe(rng(2).choice(grades, 5000)).column.resolution <= 5000

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import linalg, optimize, special
 from scipy.stats import qmc
 
 from densitylib.analysis.estimates import curvature_inverse
@@ -47,7 +47,7 @@ def laplace(log_posterior: LogPosterior, start: Array) -> Gaussian:
     covariance = curvature_inverse(log_posterior, peak)
     if np.isnan(covariance).any():
         raise DataError("This posterior has no clear peak to start from. Try a simpler family.")
-    root = np.linalg.cholesky(covariance)
+    root = linalg.cholesky(covariance, lower=True)
     return Gaussian(
         peak, root, height + len(peak) / 2 * np.log(2 * np.pi) + np.log(np.diag(root)).sum()
     )
@@ -91,7 +91,8 @@ def metropolis(log_posterior: LogPosterior, start: Gaussian, seed: int) -> Array
     rng, size = np.random.default_rng(seed), len(start.mean)
     centre, root = start.mean, start.root
     at = centre + 2 * rng.normal(size=(CHAINS, size)) @ root.T
-    height, kept = log_posterior(at), []
+    height = log_posterior(at)
+    kept: list[Array] = []
 
     def log_proposal(points: Array) -> Array:
         distances = np.square(np.linalg.solve(root, (points - centre).T)).sum(axis=0)
@@ -101,7 +102,7 @@ def metropolis(log_posterior: LogPosterior, start: Gaussian, seed: int) -> Array
         if step == WARM_UP * 2 // 3:
             recent = np.concatenate(kept[step // 2 :])
             covariance = np.atleast_2d(np.cov(recent.T)) + 0.01 * root @ root.T
-            centre, root = recent.mean(axis=0), np.linalg.cholesky(covariance)
+            centre, root = recent.mean(axis=0), linalg.cholesky(covariance, lower=True)
         noise = rng.normal(size=(CHAINS, size)) @ root.T
         if step % 2:
             proposed = centre + noise / np.sqrt(rng.chisquare(4, (CHAINS, 1)) / 4)

@@ -29,7 +29,7 @@ class Updated:
         """
         prior, posterior = self.prior.marginals[name], self.posterior.marginals[name]
         own = _stretch(posterior)
-        x = np.linspace(*own, 200)
+        x = np.linspace(own[0], own[1], 200)
         # The prior stays in view unless it is so wide that the posterior would be a needle.
         both = np.append(own, prior.ppf([0.15, 0.85]))
         if np.ptp(both) < 10 * np.ptp(own):

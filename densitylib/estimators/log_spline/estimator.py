@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, sums_by
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
@@ -87,6 +87,6 @@ def _binned(data: Observations) -> tuple[Array, Array]:
     place = np.interp(x, knots, np.arange(KNOTS))
     left = np.minimum(place.astype(int), KNOTS - 2)
     moved = weights * (place - left)
-    counts = np.bincount(left, weights - moved, KNOTS) + np.bincount(left + 1, moved, KNOTS)
+    counts = sums_by(left, weights - moved, KNOTS) + sums_by(left + 1, moved, KNOTS)
     counts[[0, -1]] -= np.minimum(weights[[0, -1]], 1) / 2  # the extremes stand on the end knots
     return knots, counts

@@ -56,7 +56,7 @@ class Mixture(_Mixture):
     prior: float | None = setting(
         None,
         "Prior on variances",
-        "Imagined rows in each component, which stop it from collapsing onto one value. 1 by default.",
+        "Imagined rows in each component, so that none collapses onto one value. 1 by default.",
         range=(0, 100),
     )
 
@@ -94,23 +94,8 @@ class Mixture(_Mixture):
         search = self.grower(Rows([data], self.scale, 300), data)
         sums = search.thorough(self._size(data))
         polish = self.grower(Rows([data], self.scale, 1000), data)
-        # The two summaries are standardised a little differently, so the sums are carried over.
-        ratio, shift = (
-            search.rows.unit / polish.rows.unit,
-            (search.rows.centre - polish.rows.centre) / polish.rows.unit,
-        )
-        count, first, second = np.moveaxis(sums, -1, 0)
-        sums = np.stack(
-            [
-                count,
-                ratio * first + shift * count,
-                ratio**2 * second + 2 * ratio * shift * first + shift**2 * count,
-            ],
-            -1,
-        )
-        return polish.densities(
-            em.converge(polish.step, sums, 1e-5 + 1e-8 * data.total, cycles=150)[0]
-        )[0]
+        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-8 * data.total, cycles=150)
+        return polish.densities(sums)[0]
 
     @quiet
     def fit_all(
@@ -134,12 +119,12 @@ class VariationalMixture(_Mixture):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
         grower = Grower(self._rows(datasets), Variational())
-        best, fits = np.full(len(datasets), -np.inf), {}
-        misses = np.zeros(len(datasets))
+        best, misses = np.full(len(datasets), -np.inf), np.zeros(len(datasets))
+        fits: dict[int, Density] = {}
         for sums, evidence in grower.path(12):
             better = (evidence > best) & (misses < 2) | (sums.shape[-2] == 1)
             densities = grower.densities(sums)
-            fits |= {at: densities[at] for at in np.flatnonzero(better)}
+            fits |= {int(at): densities[at] for at in np.flatnonzero(better)}
             best, misses = np.where(better, evidence, best), np.where(better, 0, misses + 1)
             if (misses >= 2).all():
                 break

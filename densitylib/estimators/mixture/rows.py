@@ -21,7 +21,7 @@ class Rows:
     def __init__(self, datasets: Sequence[Observations], scale: str, size: int) -> None:
         self.scales = [Scale.of(scale, data) for data in datasets]
         parts = [
-            _standardised(data.summary(size), scale)
+            _standardised(data, scale, size)
             for data, scale in zip(datasets, self.scales, strict=True)
         ]
         centres, units, z, weights, low, high, gaps = zip(*parts, strict=True)
@@ -57,9 +57,10 @@ class Rows:
         return likelihood - self.total * np.log(inside), sums
 
 
-def _standardised(rows: Observations, scale: Scale) -> tuple:
-    points = scale.points(rows)
-    centre, unit = float(points.quantile(0.5)), points.spread
+def _standardised(data: Observations, scale: Scale, size: int) -> tuple:
+    # The standard units do not depend on `size`, so sums carry over to a finer summary.
+    rows, frame = data.summary(size), scale.points(data.summary(80))
+    centre, unit = float(frame.quantile(0.5)), frame.spread
 
     def standard(x: Array) -> Array:
         return np.clip((scale.forward(x) - centre) / unit, -FAR, FAR)
@@ -67,7 +68,7 @@ def _standardised(rows: Observations, scale: Scale) -> tuple:
     ends = np.array([-np.inf, *np.ravel(rows.column.window), np.inf]).reshape(-1, 2)
     gaps = standard(ends[ends[:, 0] < ends[:, 1]])
     low, high = rows.cells
-    z = (points.values - centre) / unit
+    z = (scale.points(rows).values - centre) / unit
     return centre, unit, z, rows.weights, standard(low), standard(high), gaps
 
 

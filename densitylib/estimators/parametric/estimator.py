@@ -86,6 +86,8 @@ class Parametric(Estimator):
             threshold = pinned.get("threshold", 0)
             if first < threshold or (first == threshold and self.key not in _DENSE_AT_ZERO):
                 return f"needs values above {threshold:g}"
+            if data.spread < 1e-5 * (first - threshold):  # scipy's formulas run out of digits
+                return f"cannot follow values that vary so little, so far from {threshold:g}"
         if self._has_limits and not pinned.get("lower", -np.inf) < first:
             return "needs values strictly between its limits"
         if self._has_limits and not last < pinned.get("upper", np.inf):
@@ -165,7 +167,8 @@ def _exact_counts(data: Observations) -> bool:
     if data.column.resolution or data.censored:
         return False
     values = data.ordered.values
-    return values[0] >= 0 and not (values[:100] % 1).any() and not (values % 1).any()
+    in_range = values[0] >= 0 and values[-1] < 1e14
+    return in_range and not (values[:100] % 1).any() and not (values % 1).any()
 
 
 def _trials_to_try(data: Observations) -> Array:

@@ -60,9 +60,9 @@ class _Zipf(type(stats.zipf)):  # type: ignore[misc]
 class _BetaBinomial(type(stats.betabinom)):  # type: ignore[misc]
     def _cdf(self, k: Array, n: Array, a: Array, b: Array) -> Array:
         k, *shapes = np.broadcast_arrays(k, n, a, b)
-        distinct, which = np.unique(np.stack(shapes, axis=1), axis=0, return_inverse=True)
+        distinct, which = np.unique(np.reshape(shapes, (3, -1)).T, axis=0, return_inverse=True)
         masses = stats.betabinom.pmf(np.arange(int(k.max()) + 1), *distinct.T[:, :, None])
-        return np.cumsum(masses, axis=1)[which, k.astype(int)]
+        return np.cumsum(masses, axis=1)[which.reshape(k.shape), k.astype(int)]
 
 
 @dataclass(frozen=True)

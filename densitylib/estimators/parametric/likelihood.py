@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from densitylib.core.arrays import Array, Indices, stacked
+from densitylib.core.arrays import Array, Indices, Mask, stacked
 from densitylib.core.observations import Observations
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
@@ -33,7 +33,7 @@ class Batch:
         room = np.minimum(room, self.x - self.column.bounds[0])
         self.wide = self.censored | (self.high - self.low > NARROW * room)
 
-    def gathered(self, mask: Array, *tables: Array) -> list[Array]:
+    def gathered(self, mask: Mask, *tables: Array) -> list[Array]:
         """The shares and each table, keeping only the masked rows."""
         mask = mask & (self.shares > 0)
         order = np.argsort(~mask, axis=1, kind="stable")[:, : mask.sum(axis=1).max()]
