@@ -97,7 +97,10 @@ class Estimates:
     def summary(self) -> dict[str, float]:
         """The family's own mean, sd and median, and the criteria of the whole fit."""
         rows, density = self.data.summary(4096), self.tuned.density
-        total = float(log_scores(density, rows) @ rows.weights)
+        # A score is per unit of width, but the textbook likelihood of an interval is not.
+        widths = np.diff(rows.cells, axis=0)[0]
+        widths = np.where((rows.low < rows.high) & np.isfinite(widths), widths, 1)
+        total = float((log_scores(density, rows) + np.log(widths)) @ rows.weights)
         mean, sd = self.member.moments()
         return {
             "mean": mean,

@@ -64,6 +64,8 @@ def goodness(
 ) -> Goodness:
     rng = np.random.default_rng(seed)
     data = _at_most(data, rng)
+    if data.column.heaped and not data.censored:  # its values lie on no grid, but the samples will
+        data = _recorder(data, rng)(data.values)
 
     def refitted(datasets: list[Observations]) -> list[Density]:
         fits = fit_rests(tuned.estimator, [tuned.estimator], datasets)

@@ -37,6 +37,15 @@ def test_normal_errors_intervals_and_criteria():
     assert fit.summary()["bic"] == pytest.approx(2 * np.log(400) - 2 * total)
 
 
+def test_the_log_likelihood_of_intervals_is_the_textbooks():
+    low = rng().normal(10, 2, 80)
+    fit = estimates(dl.Observations.from_bounds(low, low + 3), "normal")
+    law = stats.norm(*fit.member.values.values())
+    assert fit.summary()["log_likelihood"] == pytest.approx(
+        np.log(law.cdf(low + 3) - law.cdf(low)).sum()
+    )
+
+
 def test_gamma_errors_are_the_inverse_fisher_information():
     table = estimates(rng().gamma(3, 1e5, 900), "gamma").table()
     shape, rate = table.estimate
