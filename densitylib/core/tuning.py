@@ -22,7 +22,7 @@ class Trials:
     def __init__(self, estimator: Estimator, folds: Folds, sets: Iterable[frozenset[int]]) -> None:
         require_fit(estimator, folds.data)
         self.folds = folds
-        self.candidates = estimator.candidates(folds.data.rest)
+        self.candidates = estimator.candidates(folds.data)
         sets = list(dict.fromkeys(sets))
         fits = fit_rests(estimator, self.candidates, [folds.training(s) for s in sets])
         self.rests = dict(zip(sets, fits, strict=True))
@@ -76,7 +76,7 @@ class Tuned:
 @one_thread()
 def tune(estimator: Estimator, data: Observations, split: Split) -> Tuned:
     require_fit(estimator, data)
-    winner, *rivals = estimator.candidates(data.rest)
+    winner, *rivals = estimator.candidates(data)
     if not rivals:
         return Tuned(winner, fit_one(winner, data), None)
     folds = Folds(data, split)

@@ -98,32 +98,38 @@ class Histogram(Estimator):
     def edges(self, data: Observations) -> Array:
         """Rows far outside the bulk get one bin on their side, so that the bulk keeps the rest."""
         rows, count, step = data.ordered, self._count(data), data.column.resolution
-        first, last = rows.values[0], rows.values[-1]
-        low, high = data.bulk
-        if self.binning == "equal_width":
-            if not step:
-                inner = low + (high - low) / count * np.arange(count + 1)
-                inner[-1] = high
-            else:
-                width = step * np.ceil((high - low + step) / count / step - 1e-6)
-                inner = (
-                    low - step / 2 + width * np.arange(np.ceil((high - low + step / 2) / width) + 1)
-                )
-        else:
-            cuts = summary.index_at(rows.weights, np.arange(1, count) / count)
-            inner = rows.values[cuts] / 2 + rows.values[np.minimum(cuts + 1, len(rows) - 1)] / 2
-            if self.binning == "k_means":
-                inner = _k_means_edges(data.summary(max(8 * count, 1024)), inner)
-        half = step / 2 or (data.spread / 2 if first == last else 0.0)
-        edges = np.concatenate([[first - half], inner, [last + half]])
-        if step:
+        inner = (
+            _equal_widths(data, count)
+            if self.binning == "equal_width"
+            else _equal_counts(rows, count)
+        )
+        if self.binning == "k_means":
+            inner = _k_means_edges(data.summary(max(8 * count, 1024)), inner)
+        half = step / 2 or (data.spread / 2 if len(rows) == 1 else 0.0)
+        first, last = rows.values[0] - half, rows.values[-1] + half
+        edges = np.concatenate([[first], inner, [max(last, inner.max(initial=last))]])
+        if step:  # to the nearest boundary between recorded values
             anchor = rows.commonest - half
-            cells = (edges - anchor) / step
-            cells[0], cells[-1] = np.floor(cells[0] + 0.49), np.ceil(cells[-1] - 0.49)
-            edges = anchor + step * np.floor(cells + 0.499)
-            if self.binning == "equal_width" and last == high:
-                edges = edges[:-1] if edges[-2] > last else edges  # the last bin is a whole one
+            edges = anchor + step * np.floor((edges - anchor) / step + 0.499)
+            edges[[0, -1]] += (
+                step * np.array([-1, 1]) * [edges[0] >= first + half, edges[-1] < last - half]
+            )
         return np.unique(np.clip(edges, *data.column.limits))
+
+
+def _equal_widths(data: Observations, count: int) -> Array:
+    """Across the bulk. With rounded values each bin holds the same whole number of steps."""
+    (low, high), step = data.bulk, data.column.resolution
+    if not step:
+        return np.linspace(low, high, count + 1)
+    steps = round((high - low) / step) + 1
+    per_bin = -(-steps // count)
+    return low + step * (np.arange(0, steps + per_bin, per_bin) - 0.5)
+
+
+def _equal_counts(rows: Observations, count: int) -> Array:
+    cuts = summary.index_at(rows.weights, np.arange(1, count) / count)
+    return rows.values[cuts] / 2 + rows.values[np.minimum(cuts + 1, len(rows) - 1)] / 2
 
 
 def _k_means_edges(rows: Observations, edges: Array) -> Array:

@@ -46,6 +46,16 @@ def test_edges_fall_between_recorded_values(key):
     np.testing.assert_allclose(edges % 0.25, 0.125)
 
 
+@settings(derandomize=True, deadline=None)
+@given(bins=st.integers(1, 80), step=st.sampled_from([0.1, 1, 5]), seed=st.integers(0, 99))
+def test_equal_bins_hold_whole_steps_and_every_row(bins, step, seed):
+    x = (rng(seed).normal(0, 9, 300) / step).round() * step
+    fit = dl.fit(x, "histogram", bins=bins, resolution=step)
+    assert len(fit.shares) <= bins
+    assert np.ptp(np.diff(fit.edges)) < 1e-9
+    assert (fit.pdf(x) > 0).all()
+
+
 def test_a_far_row_gets_one_bin():
     fit = dl.fit(np.append(rng().normal(size=500), 1e12), "histogram", bins="freedman_diaconis")
     assert 10 < fit.params["bins"] < 40

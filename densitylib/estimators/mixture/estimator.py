@@ -11,7 +11,6 @@ from densitylib.core.estimator import Estimator
 from densitylib.core.observations import Observations
 from densitylib.core.scales import SCALES, Scale
 from densitylib.core.settings import setting
-from densitylib.core.splits import detail
 from densitylib.estimators.mixture import em
 from densitylib.estimators.mixture.growth import Grower
 from densitylib.estimators.mixture.rows import Rows
@@ -33,9 +32,6 @@ class _Mixture(Estimator):
 
     def objection(self, data: Observations) -> str | None:
         return super().objection(data) or Scale.objection(self.scale, data)
-
-    def _rows(self, datasets: Sequence[Observations]) -> Rows:
-        return Rows(datasets, self.scale, min(max(map(detail, datasets)) * 2 // 3, 400))
 
 
 def _most(data: Observations) -> int:
@@ -82,7 +78,7 @@ class Mixture(_Mixture):
     def _size(self, data: Observations) -> int:
         if isinstance(self.components, int):
             return self.components
-        grower = self.grower(self._rows([data]), data)
+        grower = self.grower(Rows([data], self.scale), data)
         bics = [
             (3 * size - 1) * np.log(data.total) - 2 * (value - grower.update(sums).bonus).item()
             for size, (sums, value) in enumerate(grower.path(_most(data)), 1)
@@ -101,7 +97,7 @@ class Mixture(_Mixture):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
-        grower = self.grower(self._rows(datasets), datasets[0])
+        grower = self.grower(Rows(datasets, self.scale), datasets[0])
         sizes = [[candidate._size(data) for candidate in candidates] for data in datasets]
         fits = [grower.densities(sums) for sums, _ in grower.path(np.max(sizes))]
         return [[fits[size - 1][at] for size in own] for at, own in enumerate(sizes)]
@@ -118,7 +114,7 @@ class VariationalMixture(_Mixture):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
-        grower = Grower(self._rows(datasets), Variational())
+        grower = Grower(Rows(datasets, self.scale), Variational())
         best, misses = np.full(len(datasets), -np.inf), np.zeros(len(datasets))
         fits: dict[int, Density] = {}
         for sums, evidence in grower.path(12):

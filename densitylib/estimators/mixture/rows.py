@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from densitylib.core.arrays import Array, stacked
 from densitylib.core.observations import Observations
 from densitylib.core.scales import Scale
+from densitylib.core.splits import detail
 from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 from densitylib.estimators.mixture import em
 
@@ -18,10 +19,12 @@ FAR = 1e30
 class Rows:
     """Arrays are (datasets, 1, ...), so that they broadcast over several starts of each."""
 
-    def __init__(self, datasets: Sequence[Observations], scale: str, size: int) -> None:
+    def __init__(
+        self, datasets: Sequence[Observations], scale: str, size: int | None = None
+    ) -> None:
         self.scales = [Scale.of(scale, data) for data in datasets]
         parts = [
-            _standardised(data, scale, size)
+            _standardised(data, scale, size or min(detail(data) * 2 // 3, 400))
             for data, scale in zip(datasets, self.scales, strict=True)
         ]
         centres, units, z, weights, low, high, gaps = zip(*parts, strict=True)

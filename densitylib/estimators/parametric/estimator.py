@@ -121,15 +121,14 @@ class Parametric(Estimator):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Member]]:
-        size = 80 if max(data.total for data in datasets) < 20_000 else 400
         return [
             [member]
-            for member in candidates[0].members(datasets, size, tolerance=0.03, steps=24)[0]
+            for member in candidates[0].members(datasets, None, tolerance=0.03, steps=24)[0]
         ]
 
     @np.errstate(all="ignore")  # the search visits parameters that overflow, and turns back
     def members(
-        self, datasets: Sequence[Observations], size: int, tolerance: float, steps: int
+        self, datasets: Sequence[Observations], size: int | None, tolerance: float, steps: int
     ) -> tuple[list[Member], Array]:
         """Each data set's fit and mean log-likelihood, to `tolerance` nats over all its rows."""
         options, held = 1, {}

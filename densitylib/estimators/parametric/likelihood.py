@@ -19,8 +19,10 @@ LEAST_WINDOW = 1e-7  # keeps a truncated fit from drifting off to where scipy ha
 class Batch:
     """Summaries of several data sets, padded into (datasets, rows) arrays."""
 
-    def __init__(self, datasets: Sequence[Observations], size: int) -> None:
-        summaries = [data.summary(size) for data in datasets]
+    def __init__(self, datasets: Sequence[Observations], size: int | None = None) -> None:
+        summaries = [
+            data.summary(size or (80 if data.total < 20_000 else 400)) for data in datasets
+        ]
         self.column = datasets[0].column
         self.total = np.array([data.total for data in datasets])
         self.median = np.array([data.quantile(0.5) for data in datasets])

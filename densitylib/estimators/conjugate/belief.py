@@ -1,0 +1,76 @@
+"""What all conjugate models share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+from densitylib.core.density import Density
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator
+from densitylib.core.observations import Observations
+from densitylib.core.settings import setting
+from densitylib.core.wrappers import Restricted
+from densitylib.estimators.parametric.density import Member
+
+ESTIMATES = {"predictive": "Posterior predictive", "map": "MAP"}
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What is believed after some rows; after none, the prior."""
+
+    marginals: dict[str, Density]  # of each parameter
+    predictive: Density
+    mode: Density | None  # the density at the MAP parameters, if the posterior has a peak
+    log_evidence: float
+
+
+@dataclass(frozen=True)
+class Conjugate(Estimator):
+    method = "Bayesian"
+    fewest_rows = 2
+    family: ClassVar[str]  # the same model without a prior
+
+    estimate: str = setting(
+        "predictive",
+        "Estimate",
+        "The predictive averages over all parameter values; MAP uses the most probable.",
+        choices=ESTIMATES,
+    )
+
+    @abstractmethod
+    def weak_prior(self, data: Observations) -> dict[str, float]:
+        """Values for the settings that were left out."""
+
+    @abstractmethod
+    def belief(self, seen: Observations) -> Belief:
+        """Needs every setting; see `resolved`."""
+
+    def resolved(self, data: Observations) -> Self:
+        weak: dict[str, Any] = self.weak_prior(data)
+        return replace(self, **{name: weak[name] for name in weak if getattr(self, name) is None})
+
+    def fit(self, data: Observations) -> Density:
+        rows = data.summary(4096)
+        belief = self.resolved(rows).belief(rows)
+        if data.column.windowed and Restricted(belief.predictive, data.column.window).share < 0.99:
+            raise DataError("This model has no closed form when part of its range is cut out.")
+        if self.estimate == "predictive":
+            return belief.predictive
+        if belief.mode is None:
+            raise DataError("The posterior is highest at zero, so there is no MAP estimate.")
+        return belief.mode
+
+
+def tally(seen: Observations) -> tuple[float, float, float]:
+    """The number of rows, their mean, and their summed squares about it."""
+    return (seen.total, seen.mean, seen.total * seen.sd**2) if len(seen) else (0.0, 0.0, 0.0)
+
+
+def pinned(member: Member, *names: str) -> Member:
+    return replace(member, pinned=names)
+
+
+def prior_weight() -> float:
+    help = "How many rows of data the prior is worth."
+    return setting(1.0, "Prior weight, in rows", help, range=(1e-3, 1e6))

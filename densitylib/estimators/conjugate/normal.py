@@ -1,0 +1,115 @@
+"""Normal and lognormal data, with normal and inverse-gamma priors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import gammaln
+
+from densitylib.core.observations import Observations
+from densitylib.core.scales import Scale
+from densitylib.core.settings import ANY_NUMBER, POSITIVE, setting
+from densitylib.estimators.conjugate.belief import Belief, Conjugate, pinned, prior_weight, tally
+from densitylib.estimators.parametric.density import Member
+
+
+@dataclass(frozen=True)
+class NormalMean(Conjugate):
+    """x ~ N(mean, sd^2) with sd known, and mean ~ N(prior_mean, prior_sd^2)."""
+
+    family = "normal"
+    sd: float = setting(None, "Known sd", "The spread of the rows themselves.", range=POSITIVE)
+    prior_mean: float = setting(None, "Prior mean", "Where you expect the mean.", range=ANY_NUMBER)
+    prior_sd: float = setting(None, "Prior sd", "How far off that guess may be.", range=POSITIVE)
+
+    def weak_prior(self, data: Observations) -> dict[str, float]:
+        sd = data.sd or data.spread
+        return {"sd": sd, "prior_mean": float(data.quantile(0.5)), "prior_sd": 2 * sd}
+
+    def belief(self, seen: Observations) -> Belief:
+        n, mean, squares = tally(seen)
+        variance = 1 / (1 / self.prior_sd**2 + n / self.sd**2)
+        centre = self.prior_mean + variance * n / self.sd**2 * (mean - self.prior_mean)
+        misfit = squares / self.sd**2 + n * (mean - self.prior_mean) ** 2 / (
+            self.sd**2 + n * self.prior_sd**2
+        )
+        evidence = np.log(variance / self.prior_sd**2) - n * np.log(2 * np.pi * self.sd**2) - misfit
+        return Belief(
+            {"mean": Member.of("normal", mean=centre, sd=variance**0.5)},
+            Member.of("normal", mean=centre, sd=(variance + self.sd**2) ** 0.5),
+            Member.of("normal", mean=centre, sd=self.sd),
+            evidence / 2,
+        )
+
+
+def _normal_inverse_gamma(seen: Observations, guess: float, sd: float, rows: float) -> Belief:
+    """variance ~ InvGamma(rows / 2, rows sd^2 / 2), and mean ~ N(guess, variance / rows)."""
+    n, mean, squares = tally(seen)
+    weight, prior_scale = rows + n, rows * sd**2 / 2
+    centre, shape = guess + n * (mean - guess) / weight, weight / 2
+    scale = prior_scale + (squares + rows * n / weight * (mean - guess) ** 2) / 2
+    evidence = gammaln(shape) - gammaln(rows / 2) + rows / 2 * np.log(prior_scale)
+    evidence += (np.log(rows / weight) - n * np.log(2 * np.pi)) / 2 - shape * np.log(scale)
+    doubt = scale / shape / weight
+    predictive = Member.of(
+        "student_t", centre=centre, scale=(doubt * (weight + 1)) ** 0.5, df=weight
+    )
+    return Belief(
+        {
+            "mean": Member.of("student_t", centre=centre, scale=doubt**0.5, df=weight),
+            "variance": Member.of("inverse_gamma", shape=shape, scale=scale),
+        },
+        pinned(predictive, "df"),
+        Member.of("normal", mean=centre, sd=(scale / (shape + 1.5)) ** 0.5),
+        evidence,
+    )
+
+
+@dataclass(frozen=True)
+class Normal(Conjugate):
+    family = "normal"
+    prior_mean: float = setting(None, "Prior mean", "Where you expect the mean.", range=ANY_NUMBER)
+    prior_sd: float = setting(None, "Expected sd", "The spread that you expect.", range=POSITIVE)
+    prior_rows: float = prior_weight()
+
+    def weak_prior(self, data: Observations) -> dict[str, float]:
+        return {"prior_mean": float(data.quantile(0.5)), "prior_sd": data.spread}
+
+    def belief(self, seen: Observations) -> Belief:
+        return _normal_inverse_gamma(seen, self.prior_mean, self.prior_sd, self.prior_rows)
+
+
+@dataclass(frozen=True)
+class Lognormal(Conjugate):
+    family = "lognormal"
+    prior_median: float = setting(None, "Prior median", "A typical value.", range=POSITIVE)
+    prior_factor: float = setting(
+        None,
+        "Expected factor",
+        "Two rows in three lie within this factor of the median.",
+        range=(1 + 1e-12, 1e30),
+    )
+    prior_rows: float = prior_weight()
+
+    def objection(self, data: Observations) -> str | None:
+        return super().objection(data) or (
+            "needs values above 0" if data.ordered.values[0] <= 0 else None
+        )
+
+    def weak_prior(self, data: Observations) -> dict[str, float]:
+        lower, median, upper = data.quantile([0.16, 0.5, 0.84])
+        factor = (upper / lower) ** 0.5 if upper > lower else 1 + data.spread / median
+        return {"prior_median": float(median), "prior_factor": float(factor)}
+
+    def belief(self, seen: Observations) -> Belief:
+        logs = replace(seen, low=(z := np.log(seen.values)), high=z)
+        guess, sd = np.log([self.prior_median, self.prior_factor])
+        normal = _normal_inverse_gamma(logs, guess, sd, self.prior_rows)
+        assert normal.mode is not None
+        return Belief(
+            {f"{name} of the log": marginal for name, marginal in normal.marginals.items()},
+            Scale("log").untransformed(normal.predictive),
+            Member.of(
+                "lognormal", meanlog=normal.mode.params["mean"], sdlog=normal.mode.params["sd"]
+            ),
+            normal.log_evidence - float(z @ seen.weights),
+        )

@@ -1,0 +1,78 @@
+"""Exponential and Poisson data, with a gamma prior on the rate."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from densitylib.core.density import Density
+from densitylib.core.observations import Observations
+from densitylib.core.settings import POSITIVE, setting
+from densitylib.estimators.conjugate.belief import Belief, Conjugate, pinned, prior_weight, tally
+from densitylib.estimators.parametric.density import Member
+
+
+@dataclass(frozen=True)
+class _GammaRate(Conjugate):
+    prior_mean: float = setting(None, "Prior mean", "The mean that you expect.", range=POSITIVE)
+    prior_rows: float = prior_weight()
+
+    def weak_prior(self, data: Observations) -> dict[str, float]:
+        return {"prior_mean": data.mean or data.spread}
+
+    def _belief(
+        self, prior: tuple[float, float], events: float, exposure: float, constant: float
+    ) -> Belief:
+        """rate ~ Gamma(shape, rate), and a likelihood of rate^events exp(-rate exposure)."""
+        shape, rate = prior[0] + events, prior[1] + exposure
+        evidence = gammaln(shape) - gammaln(prior[0]) + prior[0] * np.log(prior[1])
+        return Belief(
+            {"rate": Member.of("gamma", shape=shape, rate=rate)},
+            self._predictive(shape, rate),
+            Member.of(self.family, rate=(shape - 1) / rate) if shape > 1 else None,
+            evidence - shape * np.log(rate) + constant,
+        )
+
+    @abstractmethod
+    def _predictive(self, shape: float, rate: float) -> Density: ...
+
+
+@dataclass(frozen=True)
+class Exponential(_GammaRate):
+    family = "exponential"
+    takes_censored = True
+
+    def objection(self, data: Observations) -> str | None:
+        if data.censored and ((data.low < data.high) & np.isfinite(data.high)).any():
+            return "has a closed form only for censoring on the right"
+        return super().objection(data) or (
+            "needs values from 0 up" if data.ordered.values[0] < 0 else None
+        )
+
+    def belief(self, seen: Observations) -> Belief:
+        ended = float(seen.weights[np.isfinite(seen.high)].sum()) if seen.censored else seen.total
+        prior = self.prior_rows, self.prior_rows * self.prior_mean
+        n, mean, _ = tally(seen)
+        return self._belief(prior, ended, n * mean, 0.0)
+
+    def _predictive(self, shape: float, rate: float) -> Density:
+        return pinned(Member.of("lomax", shape=shape, scale=rate), "shape")
+
+
+@dataclass(frozen=True)
+class Poisson(_GammaRate):
+    family = "poisson"
+
+    def objection(self, data: Observations) -> str | None:
+        return super().objection(data) or (
+            None if data.column.counts else "needs counts: whole numbers from 0 up"
+        )
+
+    def belief(self, seen: Observations) -> Belief:
+        prior = self.prior_rows * self.prior_mean, self.prior_rows
+        n, mean, _ = tally(seen)
+        return self._belief(prior, n * mean, n, -float(gammaln(seen.values + 1) @ seen.weights))
+
+    def _predictive(self, shape: float, rate: float) -> Density:
+        return pinned(Member.of("negative_binomial", mean=shape / rate, size=shape), "size")
