@@ -102,7 +102,8 @@ def rank(
     best, recipe = ensemble(members, folds, None)
     recipes = {ENSEMBLE: recipe}
 
-    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", {"models": len(best.params)}, best)}
+    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", {}, best)}
+    rows[ENSEMBLE]["settings"] = f"{len(best.params)} models"
     makers: dict[str, Callable[[], Density]] = {ENSEMBLE: lambda: best}
     for key, own in trials.items():
         winner = own.best(None)

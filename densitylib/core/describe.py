@@ -77,15 +77,20 @@ def piles(rows: Observations) -> tuple[float, ...]:
     likely[[0, -1]] = True
     found = []
     for at in np.flatnonzero(likely & (counts >= 5)):
-        sides = [side for side in (counts[at + 1 : at + 4], counts[:at][::-1][:3]) if side.size]
-        # Counts that already climb steeply towards the value explain a taller one.
-        climbs = [max(1, side[0] / (side[1] if len(side) > 1 else 0.5)) for side in sides]
-        expected = max(max(s.max(), s[0] * c) for s, c in zip(sides, climbs, strict=True))
+        sides = [side for side in (counts[at + 1 : at + 5], counts[:at][::-1][:4]) if side.size]
+        expected = max(map(_extrapolated, sides))
         if counts[at] > 3 * expected + np.sqrt(expected):
             found.append(at)
     others = np.delete(counts, found)
     enough = len(others) >= 3 and others.sum() >= FEWEST_OTHER_ROWS
     return tuple(map(float, values[found])) if enough else ()
+
+
+def _extrapolated(neighbours: Array) -> float:
+    """The count that the nearest suggest. A climb that is more than noise is carried on."""
+    nearest, second = np.append(neighbours, 0)[:2]
+    climb = (nearest - np.sqrt(nearest)) / (second + np.sqrt(second) + 0.5)
+    return float(nearest * climb if climb > 1 else neighbours.mean())
 
 
 def coarsened(rows: Observations, step: float) -> float:

@@ -38,7 +38,7 @@ class Estimator(ABC):
     def candidates(self, data: Observations) -> Sequence[Self]:
         """The settings to try, simplest first.
 
-        `data` has all rows, test rows and point masses too, so use its size and description but not its values.
+        `data` has the test rows too, so use its size and description but not its values.
         """
         return [self]
 

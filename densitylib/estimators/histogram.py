@@ -30,7 +30,7 @@ class Steps(Density, kind="histogram"):
 
     @property
     def parameter_count(self) -> float:
-        return int(np.count_nonzero(self.shares)) - 1
+        return int(np.count_nonzero(self.shares)) + 1  # the two ends, and all shares but one
 
     @cached_property
     def _levels(self) -> Array:

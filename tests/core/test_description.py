@@ -48,6 +48,15 @@ def test_counts_that_fall_steeply_are_not_taken_for_steps_of_two(seed):
     assert observe(rng(seed).negative_binomial(2, 0.6, 900)).column.counts
 
 
+def test_a_small_pile_at_a_cap_is_usually_found_and_none_is_invented():
+    def found(mean, cap, seed):
+        scores = rng(seed).normal(mean, 15, 400).round().clip(max=cap)
+        return bool(observe(scores).column.point_masses)
+
+    assert sum(found(78, 100, seed) for seed in range(50)) >= 45
+    assert sum(found(78, 999, seed) for seed in range(50)) == 0
+
+
 def test_huge_floats_are_not_counts():
     assert observe(rng().gamma(2, 1e30, 300)).column.resolution == 0
 
