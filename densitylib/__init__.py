@@ -6,6 +6,7 @@ from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.observations import Observations
+from densitylib.sharing.study import Study
 from densitylib.tables.reading import read_table
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Estimator",
     "Leaderboard",
     "Observations",
+    "Study",
     "compare",
     "fit",
     "read_table",

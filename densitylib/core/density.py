@@ -69,9 +69,12 @@ class Density(ABC):
         p = np.asarray(p, float)
         return _elementwise(self._ppf, np.where((p >= 0) & (p <= 1), p, np.nan), np.nan, np.nan)
 
-    def rvs(self, size: int = 1, random_state: int | np.random.Generator | None = None) -> Array:
+    def rvs(
+        self, size: int | tuple[int, ...] = 1, random_state: int | np.random.Generator | None = None
+    ) -> Array:
         with np.errstate(all="ignore"):
-            return self._sample(int(size), np.random.default_rng(random_state))
+            draws = self._sample(int(np.prod(size)), np.random.default_rng(random_state))
+        return draws.reshape(size + draws.shape[1:]) if isinstance(size, tuple) else draws
 
     def probability(self, low: ArrayLike, high: ArrayLike) -> Array:
         """P(low < X <= high), subtracted in the nearer tail to keep its digits."""
