@@ -23,7 +23,8 @@ with side.popover("Weights and censoring", width="stretch"):
 with side.popover("Filter rows", width="stretch"):
     description.edit_filters(lab)
 left_out = lab.table.reading.left_out_count if lab.table.reading else 0
-with st.expander(f"The table, and {left_out:,} notes on reading it" if left_out else "The table"):
+notes = f", and {left_out:,} note{'s' * (left_out > 1)} on reading it" if left_out else ""
+with st.expander(f"The table{notes}"):
     file_report.read_options(lab.table.reading)
     file_report.preview(lab.table)
     if lab.study.sample:
@@ -38,9 +39,11 @@ with chart:
     best = standings.curve(board, ENSEMBLE)._replace(
         label="Recommended: an ensemble of the leaders"
     )
+    description.offer_censoring(lab)
     st.markdown(f"**{headline(board)}**")
     controls.show(fit.density(picture, views.with_truth(lab, [best])))
     views.density_notes(picture)
 with side:
     export_menu(lab, ENSEMBLE, "Ensemble", best.density, stretch=True)
     page.link("leaderboard", "See the leaderboard")
+    page.link("answers", "Ask for a percentile")

@@ -21,11 +21,14 @@ with tab:
     answer, side = page.chart_and_side()
 
 with side:
-    joint = view == "Unusual rows" and controls.toggle("several", "Several columns")
+    joint = view == "Unusual rows" and several.switch(lab)
     question, model = st.container(), st.container()
+if joint:
+    with question.popover("Choose columns", width="stretch"):
+        lab = several.choose_columns(lab, several.WHOLE_ROW)
 with answer:
     if joint:
-        lab = several.choose_columns(lab)
+        _ = lab.data  # so that a refusal appears here, and not among the controls
         with side:
             several.left_out(lab)
     board = lab.board()

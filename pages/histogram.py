@@ -1,5 +1,7 @@
 """Histograms."""
 
+import streamlit as st
+
 from densitylib.ui import method, page, settings, views
 
 lab = page.open_page("histogram")
@@ -15,4 +17,6 @@ with side:
 with chart:
     histogram.warn()
     views.model_views("histogram", picture, histogram.curves, histogram.validation_tab("bins"))
+    if picture.log and histogram.tuned:
+        st.caption("A bin is flat on a linear axis, so on a log axis it slopes upward.")
     method.account("histogram")

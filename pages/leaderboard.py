@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.comparison.verdict import gap_meaning, headline
 from densitylib.estimators.registry import models
 from densitylib.figures import fit, scores
+from densitylib.figures.style import SHORT
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.ui import controls, page, several, standings, state, views
 from densitylib.ui.export import export_menu
@@ -17,7 +17,7 @@ options = st.container(horizontal=True, vertical_alignment="center")
 
 with options:
     everything = controls.toggle("all_models", "Show every model")
-    joint = controls.toggle("several", "Several columns")
+    joint = several.switch(lab)
     with st.popover("Split"):
         shares = {10: "A tenth", 5: "A fifth", 4: "A quarter", 3: "A third"}
         shares.setdefault(lab.study.parts, f"One part in {lab.study.parts}")
@@ -40,7 +40,8 @@ with verdict:
 rows = board.table if everything else standings.shortlist(board)
 ticked = standings.table(rows)
 st.caption(
-    f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. Tick rows to draw them. Export takes the first."
+    f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. "
+    "Tick rows to draw them. Export takes the first."
 )
 
 with gaps:
@@ -51,8 +52,8 @@ with overlay:
     else:
         with options:
             picture = views.axis_choice(lab)
-        curves = views.with_truth(lab, [standings.curve(board, key) for key in ticked])
-        controls.show(fit.density(picture, curves))
+        curves = views.with_truth(lab, standings.overlay(board, rows, ticked))
+        controls.show(fit.density(picture, curves).update_layout(height=SHORT))
 with options:
     csv = to_csv(board.table.reset_index())
     st.download_button("CSV", csv, "leaderboard.csv", "text/csv", icon=":material/download:")

@@ -1,5 +1,7 @@
 """Gaussian mixtures."""
 
+from functools import partial
+
 import streamlit as st
 
 from densitylib.analysis.parts import components
@@ -37,9 +39,10 @@ with chart:
     tabs = mixture.validation_tab("components") if key == "mixture" else {}
     if tuned:
         pieces, estimator = components(tuned.density), tuned.estimator
-        tabs["Density"] = lambda: controls.show(parts.adding_up(picture, mixture.curves, pieces))
-        tabs["Components"] = lambda: sections.table(lab, tuned)
+        figure = partial(parts.adding_up, picture, mixture.curves, pieces)
+        tabs["Density"] = lambda: controls.show(figure())
+        tabs["Components"] = views.with_chart(partial(sections.table, lab, tuned), figure)
         if isinstance(estimator, Mixture):
-            tabs["EM steps"] = lambda: sections.steps_tab(lab, estimator, picture)
+            tabs["EM steps"] = partial(sections.steps_tab, lab, estimator, picture)
     views.model_views("mixture", picture, mixture.curves, tabs)
     method.account("mixture")

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from densitylib.analysis.estimates import Estimates
+from densitylib.figures import fit
 from densitylib.ui import families, method, page, settings, views
 
 lab = page.open_page("parametric", "Parametric families")
@@ -18,7 +19,7 @@ with side:
     family = method.Method.fitted(lab, key)
     estimates = None
     if tuned := family.tuned:
-        estimates = lab.cached(("inference", tuned.estimator), lambda: Estimates(tuned, lab.data))
+        estimates = lab.cached(("inference", tuned.estimator), partial(Estimates, tuned, lab.data))
         families.key_figures(lab, estimates)
     picture = views.axis_choice(lab)
     with st.expander("Pin a parameter"):
@@ -29,9 +30,14 @@ with chart:
     family.warn()
     tabs: dict[str, Callable[[], object]] = {}
     if estimates:
-        tabs["Estimates"] = partial(families.details, lab, estimates)
+        tabs["Estimates"] = views.with_chart(
+            partial(families.details, lab, estimates), partial(fit.density, picture, family.curves)
+        )
         tabs["Likelihood"] = partial(families.surface_tab, lab, estimates)
-        tabs["Test the fit"] = partial(families.tests_tab, lab, estimates)
+        tabs["Test the fit"] = views.with_chart(
+            partial(families.tests_tab, lab, estimates),
+            partial(fit.quantiles, picture, family.curves),
+        )
     views.model_views("parametric", picture, family.curves, tabs)
     families.say_if_none_fits(board)
     method.account("parametric")

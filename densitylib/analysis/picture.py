@@ -111,9 +111,12 @@ class Picture:
         heights = self._heights(
             edges, np.diff(density.cdf(edges)), list(zip(at, jumps, strict=True))
         )
-        if self.data.column.heaped and not self.sharp:
-            heights = ndimage.gaussian_filter1d(heights, 0.6 * POINTS / len(self.bars[1]))
         middles = self._value(self._position(edges[1:]) / 2 + self._position(edges[:-1]) / 2)
+        if self.data.column.heaped and not self.sharp:
+            low, high = self.data.column.bounds
+            inside = (low < edges[1:]) & (edges[:-1] < high)  # so that nothing spills over a bound
+            width = 0.6 * len(heights) / len(self.bars[1])
+            heights[inside] = ndimage.gaussian_filter1d(heights[inside], width)
         return middles, heights
 
     def cumulative(self, source: Density | Empirical) -> Line:
@@ -142,7 +145,10 @@ class Picture:
         limits = special.betaincinv(ranks, total + 1 - ranks, np.array([[0.025], [0.975]]))
         model, low, high = density.ppf(np.vstack([self.shares, limits]))
         half = self.data.column.resolution / 2 * (not density.discrete)
-        return model, self.empirical.ppf(self.shares), np.array([low - half, high + half])
+        sample, band = self.empirical.ppf(self.shares), np.array([low - half, high + half])
+        if self.log:  # zeros have no place on the axis, and would drag the band down with them
+            band = np.maximum(band, min(self.window[0], model[model > 0].min(initial=np.inf)))
+        return model, sample, band
 
     def probability_pairs(self, density: Density) -> Line:
         x = np.unique(self.empirical.ppf(self.shares)) + self.data.column.resolution / 2
@@ -156,7 +162,8 @@ class Picture:
         return 10**position if self.log else position
 
     def _grid(self, ends: Interval, size: int) -> Array:
-        return self._value(np.linspace(*self._position(np.array(ends)), size))
+        first, last = self._position(np.array(ends))
+        return self._value(np.linspace(first, last, size))
 
     def _aligned(self, edges: Array) -> Array:
         """Edges between the recorded values, or bars would hold unequal numbers of them."""

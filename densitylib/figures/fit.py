@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from densitylib.analysis.picture import Picture
 from densitylib.core.density import Density
-from densitylib.figures.style import GREY, axis_type, band, chart, faded, line, model_line
+from densitylib.figures.style import GREY, ORANGE, axis_type, band, chart, faded, line, model_line
 
 DATA = {"color": GREY, "width": 2, "shape": "hv"}
 GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
@@ -18,10 +18,11 @@ class Curve(NamedTuple):
     label: str
     density: Density
     style: dict[str, Any]
+    stepped: bool = False  # whether the density is flat between jumps
 
     @classmethod
     def of(cls, key: str, label: str, density: Density) -> "Curve":
-        return cls(label, density, model_line(key))
+        return cls(label, density, model_line(key), key.startswith("histogram"))
 
 
 def column_name(picture: Picture) -> str:
@@ -49,14 +50,19 @@ def bars(picture: Picture) -> dict[str, Any]:
 def density(picture: Picture, curves: Sequence[Curve], under: Sequence[Any] = ()) -> go.Figure:
     """`under` are further traces, drawn between the data and the curves."""
     mode = "lines+markers" if picture.as_masses else "lines"
-    lines = [line(*picture.curve(c.density), c.label, c.style, mode=mode) for c in curves]
+    steps = {} if picture.as_masses else {"shape": "hvh"}
+    lines = [
+        line(*picture.curve(c.density), c.label, c.style | (steps if c.stepped else {}), mode=mode)
+        for c in curves
+    ]
     figure = chart(
         [bars(picture), *under, *lines], column_name(picture), height_title(picture), picture.log
     )
     tallest = picture.bars[1].max()
     top = min(max([tallest, *(trace["y"].max() for trace in lines)]), 2.5 * tallest or np.inf)
     window = np.log10(picture.window) if picture.log else picture.window
-    figure.update_layout(xaxis_range=window, yaxis_range=[0, 1.08 * top], showlegend=True)
+    headroom = 1.2 if picture.masses else 1.08  # for their labels
+    figure.update_layout(xaxis_range=window, yaxis_range=[0, headroom * top], showlegend=True)
     _mark_masses(figure, picture)
     return figure
 
@@ -64,15 +70,19 @@ def density(picture: Picture, curves: Sequence[Curve], under: Sequence[Any] = ()
 def _mark_masses(figure: go.Figure, picture: Picture) -> None:
     low, high = picture.window
     for row, (value, share) in enumerate(picture.masses):
-        note = {"text": f"{share:.1%} at {value:g}", "yref": "paper", "y": 1 - 0.06 * row}
         shown = min(max(value, low), high)
+        before, after = "← " * bool(value < shown), " →" * bool(value > shown)
+        words = f"<b>{before}{share:.1%} of rows at {value:g}{after}</b>"
+        note = {"text": words, "yref": "paper", "y": 1, "yshift": -28 * row, "font": {"size": 14}}
         if shown == value:
             figure.add_shape(
                 type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE | {"width": 2}
             )
         side = "right" if shown > (low + high) / 2 else "left"
         at = np.log10(shown) if picture.log else shown
-        figure.add_annotation(note, x=at, xanchor=side, showarrow=False, borderpad=4)
+        figure.add_annotation(
+            note, x=at, xanchor=side, showarrow=False, borderpad=4, bgcolor=faded(ORANGE, 0.25)
+        )
 
 
 def cumulative(picture: Picture, curves: Sequence[Curve]) -> go.Figure:

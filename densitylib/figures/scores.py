@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from densitylib.figures.style import GREY, chart, line, literal, model_line
+from densitylib.figures.style import GREY, SHORT, chart, line, literal, model_colours, model_line
 
 
 def gaps(table: pd.DataFrame) -> go.Figure:
     """Bars reach two paired standard errors, so one that touches zero is close to the best."""
-    colours = [model_line(str(key))["color"] for key in table.index]
+    colours = list(model_colours(table.index).values())
     # One model far behind would squeeze the others together, so it waits at the edge.
     reach = (table.gap + 2 * table.gap_se).to_numpy()
     edge = min(reach.max(), 6 * np.median(reach)) * 1.05 or 1.0
@@ -17,7 +17,7 @@ def gaps(table: pd.DataFrame) -> go.Figure:
     points = {
         "type": "scatter",
         "mode": "markers",
-        "x": table.gap.clip(upper=0.98 * edge),
+        "x": table.gap.clip(upper=0.96 * edge),
         "y": [literal(name) for name in table.model],
         "customdata": table.gap,
         "error_x": {
@@ -37,7 +37,7 @@ def gaps(table: pd.DataFrame) -> go.Figure:
     figure = chart([points], "Gap to the best, nats per row", "")
     figure.update_xaxes(range=[-0.06 * edge, edge], zeroline=True, zerolinecolor=GREY)
     figure.update_yaxes(type="category", autorange="reversed")
-    return figure.update_layout(height=max(figure.layout.height, 22 * len(table) + 80))
+    return figure.update_layout(height=max(SHORT, 22 * len(table) + 80))
 
 
 def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
@@ -71,7 +71,9 @@ def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
 
 
 def weights(shares: pd.DataFrame) -> go.Figure:
-    colours = [model_line(str(key))["color"] for key in shares.index]
+    colours = list(model_colours(shares.index).values())
     bars = {"type": "bar", "orientation": "h", "x": shares.weight, "y": shares.model}
-    figure = chart([bars | {"marker": {"color": colours}}], "Weight in the ensemble", "")
+    figure = chart(
+        [bars | {"marker": {"color": colours}}], "Weight in the ensemble", "", height=SHORT
+    )
     return figure.update_layout(xaxis_tickformat=".0%", yaxis_autorange="reversed")

@@ -2,6 +2,8 @@
 
 import html
 import zlib
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
@@ -13,10 +15,10 @@ SKY, RED, OLIVE, VIOLET = "#56b4e9", "#d55e00", "#999933", "#8f6fd8"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, OLIVE, VIOLET)
 GREY = "#8a8f98"
 DASHES = ("solid", "dash", "dot", "dashdot")
-HEIGHT = 430
+HEIGHT, SHORT = 430, 320  # a short chart leaves room for a table
 
 _HUES = {"ensemble": BLUE, "kde": GREEN, "histogram": OLIVE, "mixture": RED, "log": VIOLET}
-_OTHER_HUES = (ORANGE, PINK, SKY, "#b5651d", "#44aa99", "#aa4499")
+_OTHER_HUES = (ORANGE, SKY, PINK)
 
 
 def literal(text: object) -> str:
@@ -30,7 +32,14 @@ def model_line(key: str) -> dict[str, Any]:
     if first_word in _HUES and key != "log_logistic":
         dash = DASHES[0 if key in _HUES or key == "log_spline" else 1 + code % 3]
         return {"color": _HUES[first_word], "dash": dash, "width": 3 if key == "ensemble" else 2.2}
-    return {"color": _OTHER_HUES[code % 6], "dash": DASHES[code // 6 % 2], "width": 2.2}
+    return {"color": _OTHER_HUES[code % 3], "dash": "solid", "width": 2.2}
+
+
+def model_colours(keys: Iterable[str]) -> dict[str, str]:
+    """For models side by side: families, which outnumber the hues, take theirs in turn."""
+    spare = cycle(_OTHER_HUES)
+    own = {key: model_line(key)["color"] for key in keys}
+    return {key: next(spare) if hue in _OTHER_HUES else hue for key, hue in own.items()}
 
 
 def faded(colour: str, opacity: float) -> str:

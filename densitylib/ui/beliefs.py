@@ -1,5 +1,6 @@
 """The two halves of the Bayesian page: exact posteriors, and approximate ones."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,7 @@ def choose_model(lab: Workspace) -> str:
     approximate = {
         key: f"{family.label} (approximate)"
         for key, family in FAMILIES.items()
-        if lab.cached(
-            ("applies", key), lambda key=key: not lab.study.estimator(key).objection(rest)
-        )  # type: ignore[misc]
+        if not lab.cached(("objection", key), partial(lab.study.estimator(key).objection, rest))
     }
     default = next((key for key in CONJUGATE if Method.fitted(lab, key).tuned), "normal")
     return controls.choice("bayes_model", "Model", CONJUGATE | approximate, default)

@@ -13,6 +13,7 @@ from densitylib.ui import state
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
+PREFIX = "control:"
 
 
 def bound(
@@ -25,10 +26,19 @@ def bound(
     **kwargs: Any,
 ) -> Any:
     """Draw a widget that shows `value`, and hands a new one to `save` before the page reruns."""
-    key = f"control:{key}"
+    key = PREFIX + key
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return widget(*args, key=key, on_change=lambda: save(st.session_state[key]), **kwargs)
+
+
+def start_page(address: str) -> None:
+    """On another page the same key is a new widget, which shows its default unless it is told."""
+    if st.session_state.get("page") != address:
+        st.session_state.page = address
+        for key in list(st.session_state):
+            if str(key).startswith(PREFIX):
+                del st.session_state[key]
 
 
 def field(widget: Callable[..., Any], name: str, /, *args: Any, **kwargs: Any) -> Any:

@@ -1,5 +1,6 @@
 """How the column was read, and the controls that change it."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from densitylib.ui.workspace import Workspace
 
 MOST_LEVELS = 1000
 NO_MASS = "none"
+UNFINISHED = re.compile(r"(still )?(running|working|alive)|censored|ongoing|suspended", re.I)
 
 
 def facts(lab: Workspace, data: Observations) -> None:
@@ -33,7 +35,7 @@ def facts(lab: Workspace, data: Observations) -> None:
         if column.resolution
         else "exact",
         "Bounds": "none" if np.isinf(column.bounds).all() else f"{low} to {high}",
-        "Point masses": "; ".join(map(text.number, column.point_masses)) or "none",
+        "Point masses": "; ".join(f"at {text.number(at)}" for at in column.point_masses) or "none",
     }
     text.facts({name: f"**{value}**" for name, value in listed.items()})
 
@@ -48,7 +50,8 @@ def edit_description() -> None:
         min_value=0.0,
         value=None,
         format="%g",
-        help="The step that values were recorded to. Each is scored as a cell this wide. 0 means exact.",
+        help="The step that values were recorded to. Each is scored as a cell this wide. "
+        "0 means exact.",
     )
     _limits(
         "bounds", "Bound", "Values cannot lie beyond it. Giving one leaves the other side open."
@@ -70,7 +73,8 @@ def edit_description() -> None:
         _save_masses,
         "Point masses",
         placeholder=f"0; 100, or {NO_MASS}",
-        help="Values that many rows take exactly, such as zero or a cap. Separate them with semicolons.",
+        help="Values that many rows take exactly, such as zero or a cap. "
+        "Separate them with semicolons.",
     )
     _limits("truncation", "Cut-off", "Values beyond it exist, but could not have been recorded.")
 
@@ -133,7 +137,8 @@ def edit_weights_and_censoring(lab: Workspace) -> None:
         CENSORING,
         format_func=CENSORING.get,
         placeholder="None",
-        help="For rows known only to lie beyond a value, like a part that is still running. Cells such as <0.5 need no setting.",
+        help="For rows known only to lie beyond a value, like a part that is still running. "
+        "Cells such as <0.5 need no setting.",
     )
     if kind == "interval":
         _optional(
@@ -141,6 +146,25 @@ def edit_weights_and_censoring(lab: Workspace) -> None:
         )
     elif kind and (flag := _optional("censor_column", "Flag column", label_columns(frame))):
         _optional("censor_level", "Its value on a censored row", _levels(lab, flag))
+
+
+def offer_censoring(lab: Workspace) -> None:
+    """Lifetimes come out too short, with no sign of it, if unfinished ones count as finished."""
+    if lab.study.censoring is not None:
+        return
+    flags = lab.table.remembered("table", "unfinished", lambda: _unfinished(lab))
+    for name, level in flags[:1]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            question = f"Some rows have {name} “{level}”. Is their value only a lower limit?"
+            st.markdown(f":orange[:material/help:] {text.literal(question)}", width="content")
+            roles = {"censoring": "right", "censor_column": name, "censor_level": level}
+            st.button("Treat as censored", on_click=state.update, kwargs=roles)
+
+
+def _unfinished(lab: Workspace) -> list[tuple[str, str]]:
+    frame = lab.table.frame
+    names = [name for name in label_columns(frame) if frame[name].dtype.kind == "O"]
+    return [(n, level) for n in names for level in _levels(lab, n) if UNFINISHED.fullmatch(level)]
 
 
 def edit_filters(lab: Workspace) -> None:

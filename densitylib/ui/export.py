@@ -9,6 +9,7 @@ from typing import Literal
 import streamlit as st
 
 from densitylib.analysis.picture import can_be_log, suits_log
+from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core.density import Density
 from densitylib.figures import fit, report
 from densitylib.sharing.exports import formulas, python, tables
@@ -87,6 +88,8 @@ class _Export:
         code = python.script(self.density, self.label, self.lab.data.names)
         needs = "only scipy" if python.is_plain(self.density) else "densitylib"
         st.caption(f"A script that rebuilds the fit as `model`. It needs {needs}.")
+        if self.key == ENSEMBLE and not self.lab.several:
+            st.caption("For a few readable parameters, export a family from the Parametric page.")
         self._warn_of_data()
         if len(code) <= LONGEST_SHOWN:
             st.code(code, "python", height=300 if code.count("\n") > 14 else "content")

@@ -12,6 +12,8 @@ from densitylib.figures import inference
 from densitylib.ui import controls, text
 from densitylib.ui.workspace import Workspace, progress_bar
 
+SPOKEN = {"df": "degrees of freedom", "meanlog": "mean of the log", "sdlog": "sd of the log"}
+
 
 def choose_family(board: Leaderboard) -> str:
     """Those that were ranked come first, in order. The best is the default."""
@@ -30,7 +32,7 @@ def say_if_none_fits(board: Leaderboard) -> None:
 
 
 def spoken(name: str) -> str:
-    return {"df": "degrees of freedom"}.get(name, name.replace("_", " "))
+    return SPOKEN.get(name, name.replace("_", " "))
 
 
 def key_figures(lab: Workspace, estimates: Estimates) -> None:
@@ -62,7 +64,8 @@ def details(lab: Workspace, estimates: Estimates) -> None:
     text.number_table(table.rename(index=spoken), headings, "Parameter")
     if (table.se.isna() & ~table.pinned).any():
         st.caption(
-            "An end of the range, or a parameter that the data hardly constrains, has no standard error."
+            "An end of the range, or a parameter that the data hardly constrains, "
+            "has no standard error."
         )
     criteria = {"log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"}
     st.markdown(
@@ -74,7 +77,7 @@ def surface_tab(lab: Workspace, estimates: Estimates) -> None:
     free = estimates.likelihood.free
     if not free:
         st.info(
-            "The likelihood has no smooth peak: every parameter is pinned or is an end of the range."
+            "The likelihood has no smooth peak: each parameter is pinned or an end of the range."
         )
         return
     chart = st.container()
@@ -108,12 +111,14 @@ def tests_tab(lab: Workspace, estimates: Estimates) -> None:
     st.markdown(
         "**The data does not look like a sample from this family.**"
         if rejected
-        else "**The tests find nothing against this family.** That does not prove it, least of all with few rows."
+        else "**The tests find nothing against this family.** "
+        "That does not prove it, least of all with few rows."
     )
     table = pd.DataFrame({name: vars(test) for name, test in tests.items()}).T
     text.number_table(table, {"statistic": "Statistic", "p_value": "p-value"}, "Test", digits=3)
     subset = f" A random {result.rows:,} rows were tested." if result.rows < len(lab.data) else ""
     st.caption(
-        "Each p-value is the share of 199 samples from the fit that look at least as bad, after being "
-        f"rounded, censored and refitted like the data. The smallest possible is 0.005.{subset}"
+        "Each p-value is the share of 199 samples from the fit that look at least as bad, after "
+        "being rounded, censored and refitted like the data. "
+        f"The smallest possible is 0.005.{subset}"
     )

@@ -1,5 +1,7 @@
 """What the reader made of a file, and the controls that overrule it."""
 
+from typing import Any
+
 import streamlit as st
 
 from densitylib.tables.reading import ONE_COLUMN, Reading
@@ -54,12 +56,12 @@ def read_options(reading: Reading | None) -> None:
     options = upload.options
     found = reading.detected if reading is not None and upload.loaded else options
 
-    def option(widget: object, name: str, *args: object, detected: object, **more: object) -> None:
+    def option(widget: Any, name: str, *args: object, detected: object, **more: object) -> None:
         placeholder = "Detect" if detected is None else f"Found: {detected}"
         save = lambda value: source.reread(**{name: value})  # noqa: E731
         controls.bound(
             widget, name, getattr(options, name), save, *args, placeholder=placeholder, **more
-        )  # type: ignore[arg-type]
+        )
 
     with st.container(horizontal=True):
         if reading is not None and upload.loaded and len(reading.sheets) > 1:

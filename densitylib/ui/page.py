@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from densitylib.sharing.address import to_query
-from densitylib.ui import share, share_arrival, source, state
+from densitylib.ui import controls, share, share_arrival, source, state
 from densitylib.ui.workspace import Workspace
 
 # Group -> page address -> title and icon.
@@ -42,6 +42,7 @@ def open_page(address: str, title: str | None = None) -> Workspace:
     """Call this first in every page. It stops the page if there is no table to show."""
     name = PAGES[address][0]
     st.set_page_config(f"{name} · Density Lab", ICON, layout="wide")
+    controls.start_page(address)
     if "study" not in st.session_state:
         share_arrival.arrive()
     table = state.table()
@@ -105,11 +106,11 @@ def _query() -> dict[str, str]:
 
 def _sidebar(address: str, table: state.Table | None) -> None:
     with st.sidebar:
-        if table is not None and address:
-            source.choose_column(table)
         for group, pages in NAVIGATION.items():
             with st.container(gap=None):
                 if group:
                     st.caption(group)
                 for other in pages:
                     link(other)
+        if table is not None and address:  # last, so that the links stay put from page to page
+            source.choose_column(table)

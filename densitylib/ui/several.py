@@ -8,9 +8,16 @@ from densitylib.ui import controls, page, state, text
 from densitylib.ui.workspace import Workspace
 
 DEFAULT_COLUMNS = 6
+WHOLE_ROW = 50  # a row may be unusual in any of its columns
 
 
-def choose_columns(lab: Workspace) -> Workspace:
+def switch(lab: Workspace) -> bool:
+    """Whether to model several columns. It is offered only if the table has them."""
+    offered = len(numeric_columns(lab.table.frame)) > 1
+    return offered and controls.toggle("several", "Several columns")
+
+
+def choose_columns(lab: Workspace, at_first: int = DEFAULT_COLUMNS) -> Workspace:
     """Draws the picker, and gives the workspace of the chosen columns."""
     frame = lab.table.frame
     names = [name for name in numeric_columns(frame) if frame[name].dtype.kind in "fiu"]
@@ -19,7 +26,7 @@ def choose_columns(lab: Workspace) -> Workspace:
         likely = [
             name for name in measurements(frame) if name in names and name != lab.study.weights
         ]
-        chosen = (likely if len(likely) > 1 else names)[:DEFAULT_COLUMNS]
+        chosen = (likely if len(likely) > 1 else names)[:at_first]
     state.update(columns=chosen)
     page.write_address()
     page.name_columns(lab, *chosen)

@@ -8,33 +8,26 @@ from densitylib.tables.reading import AmbiguousFile, ReadOptions
 from densitylib.tables.samples import SAMPLES
 from densitylib.ui import controls, state, text
 
-OWN = "(own)"
-
 
 def choose_table(table: state.Table | None = None) -> None:
     """One row: the upload, the samples and, given the `table` in use, its column."""
     upload, paste, samples, column = st.columns([6, 1.5, 4, 4], vertical_alignment="bottom")
-    upload.file_uploader(
-        "Your own file: CSV, Excel or Parquet",
-        key="file",
-        on_change=_uploaded,
-        label_visibility="collapsed",
-    )
+    upload.file_uploader("Your own file: CSV, Excel or Parquet", key="file", on_change=_uploaded)
     with paste.popover("Paste", width="stretch"), st.form("paste", border=False):
         st.text_area("Numbers, or cells copied from a spreadsheet", key="pasted")
         st.form_submit_button("Use these", on_click=_pasted)
     own = state.own_table()
-    options = ({OWN: own.name} if own else {}) | {
-        key: sample.label for key, sample in SAMPLES.items()
-    }
-    current = state.study().sample or (OWN if own else None)
+    # The name is part of the option, or the box would go on showing the last file's name.
+    options = {f"own:{own.name}": own.name} if own else {}
+    current = state.study().sample or next(iter(options), None)
+    options |= {key: sample.label for key, sample in SAMPLES.items()}
     with samples:
         controls.bound(
             st.selectbox,
             "sample",
             current,
             _switch,
-            "Table",
+            "Table or sample",
             list(options),
             format_func=options.get,
             placeholder="Or choose a sample",
@@ -97,6 +90,6 @@ def _switch(key: str) -> None:
     if state.study().sample is None:
         st.session_state.own_study = state.study()
     own = st.session_state.get("own_study", Study(sample=None))
-    state.replace_study(own if key == OWN else sample_study(key))
+    state.replace_study(sample_study(key) if key in SAMPLES else own)
     if (upload := state.upload()) and not upload.loaded:
         del st.session_state.upload

@@ -1,11 +1,14 @@
 """The leaderboard as a table, and choosing a model from it."""
 
+from itertools import cycle
+
 import pandas as pd
 import streamlit as st
 
 from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
 from densitylib.core.density import Density
 from densitylib.figures.fit import Curve
+from densitylib.figures.style import DASHES, model_colours
 from densitylib.ui import controls, state
 from densitylib.ui.workspace import Workspace, explained
 
@@ -55,6 +58,7 @@ def table(rows: pd.DataFrame) -> list[str]:
     st.dataframe(
         rows[list(HEADINGS)],
         hide_index=True,
+        row_height=28,
         column_config=columns,
         key=widget,
         selection_mode="multi-row",
@@ -83,6 +87,16 @@ def refitted(board: Leaderboard, key: str) -> Density:
 
 def curve(board: Leaderboard, key: str) -> Curve:
     return Curve.of(key, board.table.model[key], refitted(board, key))
+
+
+def overlay(board: Leaderboard, rows: pd.DataFrame, ticked: list[str]) -> list[Curve]:
+    """In the colours of their dots. Leaders often coincide, so each has its own dash."""
+    colours = model_colours(rows.index)
+    curves = [curve(board, key) for key in ticked]
+    return [
+        one._replace(style=one.style | {"color": colours[key], "dash": dash})
+        for key, one, dash in zip(ticked, curves, cycle(DASHES))
+    ]
 
 
 def choose_model(lab: Workspace, board: Leaderboard) -> str:

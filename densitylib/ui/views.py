@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from densitylib.analysis.picture import Picture, can_be_log, suits_log
 from densitylib.figures import fit
-from densitylib.figures.style import GREY
+from densitylib.figures.style import GREY, SHORT
 from densitylib.ui import controls, text
 from densitylib.ui.workspace import Workspace
 
 READING_HINTS = {
-    "Tail": "The share of rows above each value, on a log scale. A good tail follows the grey steps.",
+    "CDF": "The share of rows at or below each value. A good fit follows the grey steps.",
+    "Prior and posterior": (
+        "The prior is the belief before the rows, the likelihood is what the rows say, and the "
+        "posterior joins the two. Log evidence is how well the prior predicted the rows."
+    ),
+    "Tail": "The share of rows above each value, on a log scale. A good fit follows the steps.",
     "Q-Q": "The data's quantiles against the model's. A good fit lies on the line, tails included.",
     "P-P": "The data's cumulative shares against the model's. This view weighs the middle most.",
 }
@@ -46,6 +52,18 @@ def density_notes(picture: Picture) -> None:
         notes.append("Curves are smoothed over repeated values.")
     if notes:
         st.caption(" ".join(notes))
+
+
+def with_chart(
+    numbers: Callable[[], object], figure: Callable[[], go.Figure]
+) -> Callable[[], None]:
+    """A tab of numbers, above the picture that they describe."""
+
+    def draw() -> None:
+        numbers()
+        controls.show(figure().update_layout(height=SHORT))
+
+    return draw
 
 
 def model_views(

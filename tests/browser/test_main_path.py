@@ -35,6 +35,20 @@ def test_upload_a_file_and_read_the_leaderboard(page, dashboard):
     np.testing.assert_allclose(downloaded.score, expected.score)
 
 
+def test_controls_show_the_study_after_a_page_switch_or_a_second_upload(page, dashboard):
+    skewed = rng().lognormal(0, 2, 300)
+    content = pd.DataFrame({"id": range(300), "wait": skewed}).to_csv(index=False).encode()
+    page.goto(dashboard)
+    driving.settle(page)
+    driving.upload(page, "first.csv", content)
+    driving.go_to(page, "Histogram")
+    expect(page.get_by_role("combobox", name="Column")).to_have_value("wait")
+    expect(page.get_by_label("Log axis")).to_be_checked()
+    driving.go_to(page, "Data")
+    driving.upload(page, "second.csv", content)
+    expect(page.get_by_role("combobox", name="Table or sample")).to_have_value("second.csv")
+
+
 def test_an_upload_reaches_only_its_uploader(browser, page, dashboard):
     page.goto(dashboard)
     driving.settle(page)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from densitylib.sharing.study import view_key
 from tests.driving import has_chart, open_app
 
 TABS = ["Densities", "Percentiles", "Separate or pooled", "Classify"]
@@ -53,8 +54,16 @@ def test_many_tiny_levels_and_a_model_that_needs_more_rows():
     assert "gathered into one group" in words(app) and "ensemble stands in" in words(app)
 
 
+GENTOO = {
+    "bill_length_mm": 47.5,
+    "bill_depth_mm": 14.5,
+    "flipper_length_mm": 217,
+    "body_mass_g": 5100,
+}
+
+
 def test_a_typed_penguin_is_a_gentoo():
-    typed = {"typed_2": 47.5, "typed_3": 14.5, "typed_4": 217, "typed_5": 5100}
+    typed = {view_key("typed", name): value for name, value in GENTOO.items()}
     app = open_app("groups", view={"groups_view": JOINT, **typed})
     assert app.get("progress")[0].proto.text == "**100.0%** Gentoo"
 
@@ -73,5 +82,10 @@ def test_without_a_label_the_page_says_what_to_do_over_a_chart():
 
 @pytest.mark.parametrize("ridgeline", [False, True])
 def test_nonsense_in_a_link_is_ignored(ridgeline):
-    view = {"model": "?", "groups_of_0": (99, "x", -1), "baseline": 50, "percentiles": (7,)}
+    view = {
+        "model": "?",
+        view_key("groups", "species"): (99, "x", -1),
+        "baseline": 50,
+        "percentiles": (7,),
+    }
     through_tabs(open_app("groups", view=view | {"ridgeline": ridgeline, "by_share": True}))

@@ -53,7 +53,7 @@ def test_a_refused_file_leaves_the_loaded_one():
 
 def test_the_description_can_be_edited():
     app = open_app("", content=csv("dose", [*NUMBERS, *[0] * 90, "NA"]))
-    assert ":gray[Point masses] **0**" in facts(app)
+    assert ":gray[Point masses] **at 0**" in facts(app)
     assert ":gray[Missing] **1**" in facts(app)
     app.text_input(key="control:point_masses").set_value("none").run()
     app.number_input(key="control:resolution").set_value(0.5).run()
@@ -95,3 +95,11 @@ def test_an_upload_stays_chosen_across_pages():
     app = open_app("kde", content=csv("dose", NUMBERS))
     assert any(item.value == "dose in mine.csv" for item in app.text)
     assert has_chart(app)
+
+
+def test_unfinished_rows_are_censored_in_one_click():
+    rows = [f"{100 + 7.3 * at:.1f},{'failed' if at % 4 else 'running'}" for at in range(40)]
+    app = open_app("", content="\n".join(["hours,status", *rows]).encode())
+    next(button for button in app.button if button.label == "Treat as censored").click().run()
+    assert "(10 censored)" in facts(app)
+    assert "Treat as censored" not in [button.label for button in app.button]

@@ -4,7 +4,6 @@ from densitylib.tables.samples import SAMPLES
 from tests.driving import has_chart, open_app, visit
 
 METHODS = ("parametric", "bayesian", "histogram", "kde", "mixture")
-WITHOUT_CHART = ("Estimates", "Test the fit", "Components")
 
 
 def shows_something(app):
@@ -26,7 +25,7 @@ def test_every_tab_draws(address, sample):
     app = open_app(address, sample)
     for label in [tab.label for tab in app.tabs]:
         visit(app, address, view={f"{address}_view": label})
-        assert has_chart(app) == (label not in WITHOUT_CHART), label
+        assert has_chart(app), label
         assert shows_something(app), label
 
 

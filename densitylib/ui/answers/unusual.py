@@ -12,6 +12,7 @@ from densitylib.core.arrays import Array
 from densitylib.core.errors import DataError
 from densitylib.figures import answers
 from densitylib.sharing.spreadsheet import to_csv
+from densitylib.tables.columns import numeric_columns
 from densitylib.tables.reading import read_table
 from densitylib.ui import controls, text, views
 from densitylib.ui.answers.asking import Drawing
@@ -44,6 +45,11 @@ class Ranking(NamedTuple):
             [pd.DataFrame(dict(zip(names, added, strict=True)), own.index), own], axis=1
         )
 
+    def standing_out(self, smallest: float) -> tuple[int, float]:
+        """How many rows are rarer than a clean table would explain, and that rarity."""
+        cut = max(1 / float(f"{len(self.scores) / FALSE_ALARMS:.0e}"), smallest)
+        return int((self.scores.tail_probability <= cut).sum()), cut
+
     def values(self, names: tuple[str, ...], count: int) -> Array:
         return self.frame.iloc[self.scores.index[:count]][list(names)].to_numpy(float)
 
@@ -61,8 +67,12 @@ def unusual_rows(subject: Subject) -> Drawing:
         else:
             ranking = lab.cached(key, lambda: _of_table(subject))
         smallest = unusual.smallest_probability(data)
-        st.markdown(_verdict(ranking, smallest, file.name if file else None))
-        marked = ranking.values(data.names, min(MARKED, 1 + len(ranking.scores) // 10))
+        verdict = _verdict(ranking, smallest, file.name if file else None)
+        if picture and len(numeric_columns(lab.frame)) > 1:
+            verdict += " This judges one column; “Several columns” judges whole rows."
+        st.markdown(verdict)
+        count = ranking.standing_out(smallest)[0] or 1 + len(ranking.scores) // 10
+        marked = ranking.values(data.names, min(MARKED, count))
         if picture:
             marked = marked[np.isfinite(marked)]
             wide = Widened.of(picture, *marked)
@@ -109,8 +119,7 @@ def _of_file(subject: Subject, content: bytes) -> Ranking:
 
 def _verdict(ranking: Ranking, smallest: float, name: str | None) -> str:
     total = len(ranking.scores)
-    cut = max(1 / float(f"{total / FALSE_ALARMS:.0e}"), smallest)
-    count = int((ranking.scores.tail_probability <= cut).sum())
+    count, cut = ranking.standing_out(smallest)
     rows = f"{total:,} row{'s' * (total > 1)}" + (f" in {text.literal(name)}" if name else "")
     return (
         f"**{f'{count:,}' if count else 'None'} of {rows} {'are' if count > 1 else 'is'} "

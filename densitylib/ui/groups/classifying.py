@@ -9,6 +9,7 @@ from densitylib.analysis.groups import verdicts
 from densitylib.analysis.groups.bayes import group_priors, most_telling
 from densitylib.core.errors import DataError
 from densitylib.figures import groups as figures
+from densitylib.sharing.study import view_key
 from densitylib.ui import controls, text
 from densitylib.ui.groups.grouping import Grouping
 
@@ -25,7 +26,7 @@ def one_column(grouping: Grouping, side: DeltaGenerator) -> None:
     controls.show(figures.along(picture, grouping.groups, *chances))
     with side:
         typical = float(grouping.lab.data.quantile(0.5))
-        _predict(grouping, equal, [_typed(grouping, picture.data.names[0], typical)])
+        _predict(grouping, equal, [_typed(picture.data.names[0], typical)])
     _tested(grouping, equal, verdict)
 
 
@@ -43,7 +44,7 @@ def several_columns(grouping: Grouping, side: DeltaGenerator) -> None:
             medians = grouping.lab.cached(
                 ("medians",), lambda: np.median(grouping.lab.data.thinned(5000).values, axis=0)
             )
-            row = [_typed(grouping, names[at], medians[at]) for at in usable]
+            row = [_typed(names[at], medians[at]) for at in usable]
     verdict = st.container()
     flat = grouping.on_columns([usable[at] for at in axes])
     classifier = flat.classifier(equal)
@@ -85,9 +86,8 @@ def _choose_axes(grouping: Grouping) -> list[int]:
     return [x, y]
 
 
-def _typed(grouping: Grouping, name: str, typical: float) -> float:
-    """Kept under the column's position in the table, which does not change with the selection."""
-    key = f"typed_{grouping.lab.frame.columns.get_loc(name)}"
+def _typed(name: str, typical: float) -> float:
+    key = view_key("typed", name)
     value = controls.number(key, text.literal(name), float(f"{typical:.5g}"))
     return typical if value is None else value
 

@@ -21,6 +21,7 @@ from densitylib.analysis.groups.levels import (
 from densitylib.analysis.picture import Picture
 from densitylib.core.density import Density
 from densitylib.core.estimator import Model
+from densitylib.sharing.study import view_key
 from densitylib.ui import controls, text, views
 from densitylib.ui.workspace import Workspace, progress_bar
 
@@ -44,7 +45,7 @@ def choose_levels(lab: Workspace) -> tuple[int, ...]:
     usual = found.largest(USUAL_GROUPS)
     with st.popover("Choose groups", width="stretch"):
         chosen = controls.choices(
-            f"groups_of_{lab.frame.columns.get_loc(lab.study.label)}",
+            view_key("groups", str(lab.study.label)),
             "Levels shown alone",
             names,
             usual,
