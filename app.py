@@ -24,9 +24,10 @@ with side.popover("Filter rows", width="stretch"):
     description.edit_filters(lab)
 left_out = lab.table.reading.left_out_count if lab.table.reading else 0
 notes = f", and {left_out:,} note{'s' * (left_out > 1)} on reading it" if left_out else ""
-with st.expander(f"The table{notes}"):
+with (report := controls.section("table", f"The table{notes}")):
     file_report.read_options(lab.table.reading)
-    file_report.preview(lab.table)
+    if report.open:
+        file_report.preview(lab.table)
     if lab.study.sample:
         st.caption(f"Source: {SAMPLES[lab.study.sample].credit}")
 

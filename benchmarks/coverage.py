@@ -1,6 +1,6 @@
 """How often the recommended model's 95% intervals hold the true percentiles, and how wide they are.
 
-usage: python benchmarks/coverage.py [SAMPLES_PER_SHAPE]
+usage: python -m benchmarks.coverage [SAMPLES_PER_SHAPE]
 """
 
 import sys
@@ -18,7 +18,7 @@ from densitylib.core.blend import Blend
 from densitylib.core.observe import observe
 from densitylib.estimators.parametric.density import Member
 
-ROWS, SAMPLES = 5000, 200
+ROWS, SAMPLES = 5000, 100
 SHARES = np.array([0.5, 0.99, 0.999, 0.9999])  # the last lies beyond the data
 
 

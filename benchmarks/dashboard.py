@@ -1,5 +1,6 @@
 """How long a person waits in Chromium, beside a bare Streamlit page."""
 
+import compileall
 import sys
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.common import as_csv, heading, latencies, row
+from densitylib.home import DASHBOARD
 from tests import driving
 
 BARE = (
@@ -69,7 +71,7 @@ def cold_start(browser: Any, command: tuple[str, ...]) -> float:
     page, start = driving.new_visitor(browser), time.perf_counter()
     with driving.server(command=command) as address:
         page.goto(address)
-        page.wait_for_selector(CHART, state="attached")
+        page.wait_for_function("selector => document.querySelector(selector)", arg=CHART)
         waited = 1000 * (time.perf_counter() - start)
     page.context.close()
     return waited
@@ -80,6 +82,7 @@ def report(what: str, ours: float, bare: float) -> None:
 
 
 def main() -> None:
+    compileall.compile_dir(DASHBOARD / "densitylib", quiet=1)  # as an install does
     with driving.chromium() as browser:
         starts = [
             [cold_start(browser, command) for command in (driving.LAUNCHER, BARE)] for _ in range(3)

@@ -1,6 +1,6 @@
 """Time and peak memory of the leaderboard on a long table and on a wide one.
 
-usage: python benchmarks/tables.py
+usage: python -m benchmarks tables
 """
 
 import resource

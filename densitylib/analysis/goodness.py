@@ -110,6 +110,7 @@ def _recorder(data: Observations, rng: np.random.Generator) -> Callable[[Array],
     plain, right, left = data.low == data.high, np.isinf(data.high), np.isinf(data.low)
     between = ~(plain | right | left)
     visits = np.unique(np.concatenate([[-np.inf, np.inf], data.low[between], data.high[between]]))
+    share_inspected = int(between.sum()) / max(int((between | plain).sum()), 1)
     stops = _limits(data.values, right, rng)
     starts = _limits(-data.values, left, rng)
 
@@ -120,9 +121,7 @@ def _recorder(data: Observations, rng: np.random.Generator) -> Callable[[Array],
         if not data.censored:
             return replace(data, low=x, high=x, in_order=False)
         slot, stop, start = np.searchsorted(visits, x), stops(), -starts()
-        inspected = between | (
-            ~plain & (rng.random(len(x)) < between.sum() / max((between | plain).sum(), 1))
-        )
+        inspected = between | (~plain & (rng.random(len(x)) < share_inspected))
         low, high = np.where(inspected, visits[slot - 1], x), np.where(inspected, visits[slot], x)
         low, high = np.where(x > stop, stop, low), np.where(x > stop, np.inf, high)
         low, high = np.where(x < start, -np.inf, low), np.where(x < start, start, high)

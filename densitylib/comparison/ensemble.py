@@ -41,7 +41,7 @@ def ensemble(
         weights = stacking_weights(scores, rows)
     else:
         sizes = np.array([member.parameter_count for _, _, member in entries])
-        rivals = np.array([len(trials[key].candidates) for key, _, _ in entries])
+        rivals = np.array([len(trials[key].candidates) for key, _, _ in entries], float)
         weights = one_column_weights(scores, rows, sizes, rivals, folds.split.seed)
     # A light member stays if some row is explained mostly by it, as in a far tail.
     with np.errstate(divide="ignore"):

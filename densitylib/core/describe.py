@@ -113,7 +113,9 @@ def coarsened(rows: Observations, step: float) -> float:
     density = np.maximum(near[0] - everyone.weights, 0) / (2 * reach - step)
     by_chance = float(everyone.weights @ density) * rows.total / everyone.total
     needed = min(ties / by_chance, widest) if by_chance else widest
-    if ties < 20 or needed < max(2 * step, rows.spread / 2000):
+    expected = by_chance * step
+    beyond_chance = ties > max(20, 1.5 * expected + 4 * np.sqrt(2 * expected))
+    if not beyond_chance or needed < rows.spread / 2000:
         return step
     # Ties on a finer lattice are still worth memorising at that step, so a step far below any
     # useful bandwidth is widened further.

@@ -57,6 +57,4 @@ def steps_tab(lab: Workspace, mixture: Mixture, picture: Picture) -> None:
         for step, (density, score) in steps.items()
     }
     controls.show(parts.em_animation(picture, frames), f"steps:{hash(mixture)}")
-    st.caption(
-        "Plain EM, from equal slices of the rows. The page's own fit tries more starts, and may end higher."
-    )
+    st.caption("Plain EM from equal slices of the rows. The page's own fit tries more starts.")

@@ -7,6 +7,7 @@ import streamlit as st
 from densitylib.analysis.estimates import Estimates
 from densitylib.analysis.goodness import Goodness, goodness
 from densitylib.comparison.leaderboard import Leaderboard
+from densitylib.comparison.verdict import clearly_behind
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import inference
 from densitylib.ui import controls, text
@@ -25,7 +26,7 @@ def choose_family(board: Leaderboard) -> str:
 
 def say_if_none_fits(board: Leaderboard) -> None:
     families = board.table[board.table.method == "Parametric"]
-    if not families.close_to_best.any():
+    if clearly_behind(families).all():
         rival = board.table[board.table.method != "Ensemble"].model.iloc[0]
         rival = rival if rival not in families.model.to_numpy() else "Ensemble"
         st.caption(f"**No family fits this column well**: “{rival}” predicts it clearly better.")

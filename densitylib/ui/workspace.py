@@ -1,5 +1,6 @@
 """What a page computes with: the study and its table, with every result remembered."""
 
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from densitylib.tables.samples import SAMPLES
 from densitylib.ui import state, text
 
 T = TypeVar("T")
+PROGRESS_EVERY = 0.15  # seconds; each update makes the browser lay the page out again
 _FOR_SEVERAL = {"columns", "filters", "weights", "weight_kind", "seed"}
 _FOR_ONE = set(Roles.model_fields) - {"columns", "label"}
 
@@ -38,9 +40,16 @@ def explained() -> Iterator[None]:
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Progress]:
     """Updating the bar is also what lets Streamlit abandon work that nobody waits for."""
-    slot = st.empty()
+    slot, due = st.empty(), 0.0
+
+    def report(share: float, step: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            slot.progress(share, f"{doing}: {text.literal(step)}")
+            due = time.monotonic() + PROGRESS_EVERY
+
     try:
-        yield lambda share, step: slot.progress(share, f"{doing}: {text.literal(step)}")
+        yield report
     finally:
         slot.empty()
 
@@ -75,13 +84,8 @@ class Workspace:
 
     @property
     def data(self) -> Observations:
-        with explained():
-            return self.attempt_data()
-
-    def attempt_data(self) -> Observations:
-        study = self.study
-        rows = self.attempt(("frame",), lambda: filtered(self.table.frame, study.filters))
-        return self.attempt(("data",), lambda: observations(rows, study, study.seed, self.several))
+        study, rows = self.study, self.frame
+        return self.cached(("data",), lambda: observations(rows, study, study.seed, self.several))
 
     @property
     def truth(self) -> Density | None:

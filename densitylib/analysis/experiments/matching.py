@@ -29,7 +29,8 @@ class Matching:
 
 def cross_entropy(rows: Observations, mean: Array | float, sd: Array | float) -> Array:
     """-E[log N(x; mean, sd)], which depends on the rows through two moments only."""
-    return np.log(2 * np.pi * sd**2) / 2 + (rows.sd**2 + (rows.mean - mean) ** 2) / (2 * sd**2)
+    misfit = rows.sd**2 + np.square(rows.mean - np.asarray(mean))
+    return np.log(2 * np.pi * sd**2) / 2 + misfit / (2 * sd**2)
 
 
 def matching(truth: Truth, sample: Observations) -> Matching:

@@ -99,7 +99,7 @@ class Mixture(_Mixture):
     ) -> list[list[Density]]:
         grower = self.grower(Rows(datasets, self.scale), datasets[0])
         sizes = [[candidate._size(data) for candidate in candidates] for data in datasets]
-        fits = [grower.densities(sums) for sums, _ in grower.path(np.max(sizes))]
+        fits = [grower.densities(sums) for sums, _ in grower.path(max(map(max, sizes)))]
         return [[fits[size - 1][at] for size in own] for at, own in enumerate(sizes)]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 
 
 class Kind(Enum):
@@ -38,7 +38,7 @@ class Moments:
     lower: Array  # the limits of a bounded family
     upper: Array
 
-    def average(self, terms: Array) -> Array:
+    def average(self, terms: Array | Mask) -> Array:
         return (terms * self.shares).sum(axis=1)
 
     def _sd(self, x: Array, smallest: Array | float) -> Array:

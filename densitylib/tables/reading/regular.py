@@ -5,6 +5,7 @@ decide otherwise on the whole file hands the file back to it.
 """
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -87,13 +88,14 @@ def _parse(source: bytes | Path, head: Reading) -> pa.Table:
 
 def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
     numeric = list(head.select_dtypes("number"))
-    numbers = table.select(numeric).to_pandas()
-    values = {name: numbers[name].to_numpy() for name in numeric}
-    texts = {name: pc.utf8_trim_whitespace(table[name]) for name in head if name not in values}
+    texts = {name: pc.utf8_trim_whitespace(table[name]) for name in head if name not in numeric}
     # With a number in every row, none is a note or empty.
     if not any(table[name].null_count == 0 for name in numeric):
         return None
-    if not all(_are_plain(values[name], table[name].null_count, head[name]) for name in numeric):
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        joined = pool.map(lambda name: _plain_numbers(table[name], head[name]), numeric)
+        values = {name: own for name, own in zip(numeric, joined, strict=True) if own is not None}
+    if len(values) < len(numeric):
         return None
     if any(map(_needs_care, texts.values())):
         return None
@@ -101,8 +103,13 @@ def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
         return None
     series = {name: columns.to_text(cells, ()) for name, cells in texts.items()}
     return pd.DataFrame(
-        {name: series[name] if name in series else numbers[name] for name in head}, copy=False
+        {name: series[name] if name in series else values[name] for name in head}, copy=False
     )
+
+
+def _plain_numbers(cells: pa.ChunkedArray, head: pd.Series) -> np.ndarray | None:
+    values = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in cells.chunks])
+    return values if _are_plain(values, cells.null_count, head) else None
 
 
 def _are_plain(values: np.ndarray, blanks: int, head: pd.Series) -> bool:

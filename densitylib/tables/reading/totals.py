@@ -29,11 +29,11 @@ def closing_totals(grid: Grid, numeric: dict[int, Numbers], kept: np.ndarray) ->
     if len(rows) < 3 or not numeric:
         return rows[:0]
     count = 0
-    while count < min(_MAX_ROWS, len(rows) - 2) and _is_labelled(grid.cells(rows[-count - 1])):
+    while count < min(_MAX_ROWS, len(rows) - 2) and _is_labelled(grid.cells(int(rows[~count]))):
         count += 1
     for size in range(max(count, 1), 0, -1):
         closing, above = rows[-size:], rows[:-size]
-        if all(_summarises(grid, numeric, row, above) for row in closing):
+        if all(_summarises(grid, numeric, row, above) for row in closing.tolist()):
             return closing
     return rows[:0]
 
