@@ -1,5 +1,6 @@
 """Every feature beyond the leaderboard, as its page computes it, on small and large data."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -42,6 +43,7 @@ def table(rows: int) -> bytes:
 
 
 def main() -> None:
+    logging.disable(logging.WARNING)  # the test harness warns on every run
     heading("Feature", *(f"{rows:,} rows, s" for rows in SIZES))
     apps = [open_app("kde", content=table(rows)) for rows in SIZES]
 

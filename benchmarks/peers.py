@@ -29,6 +29,7 @@ def families(x: Array) -> list[Fitter]:
 
 def fft_kde(bandwidth: float | str, x: Array) -> LogPdf:
     grid, heights = FFTKDE(bw=bandwidth).fit(x).evaluate(4096)
+    heights /= np.trapezoid(heights, grid)  # a kernel narrower than the grid loses its area
     return lambda at: np.log(np.interp(at, grid, heights, left=1e-300, right=1e-300))
 
 

@@ -26,7 +26,7 @@ def send(page: Any, number: int) -> None:
 
 def check(page: Any, number: int) -> None:
     expect(page.get_by_text(f"Rows used {ROWS + number:,}")).to_be_visible()
-    expect(page.locator(".xtitle")).to_have_text(f"ms_{number}")
+    expect(page.locator(".xtitle")).to_have_text([f"ms_{number}"])
 
 
 def main() -> None:

@@ -34,6 +34,7 @@ def sums_by(groups: Indices, terms: Array, size: int = 0) -> Array:
 
 def log_sum_exp(logs: Array, axis: int = 0) -> Array:
     """Like scipy's `logsumexp`, whose call overhead is most of the cost on small arrays."""
-    top = np.maximum(logs.max(axis=axis, keepdims=True), np.finfo(float).min)
-    with np.errstate(divide="ignore", over="ignore"):
-        return np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
+    top = logs.max(axis=axis, keepdims=True)
+    # exp is many times slower where it underflows.
+    below = np.maximum(logs - np.where(np.isfinite(top), top, 0), -700)
+    return np.log(np.exp(below, out=below).sum(axis=axis)) + top.squeeze(axis)

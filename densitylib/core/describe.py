@@ -33,16 +33,21 @@ def recorded_step(rows: Observations) -> float:
     few = voters.total < 30
     sample = np.append(piled, rows.values if few else sample)
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
-    misses = np.abs((sample - anchor) - steps * np.round((sample - anchor) / steps))
-    noise = FLOAT32_NOISE * np.maximum(np.abs(sample), abs(anchor))
-    fits = misses <= np.minimum(noise + np.minimum(steps, rows.spread) * 1e-9, steps / 50)
+    fits, half_fits = (_on_grid(sample, anchor, size, rows.spread) for size in (steps, steps / 2))
     # A majority must be too large for a step half the size, and not just one more pile.
     majority = MAJORITY + 1.5 / np.sqrt(min(voters.total, VOTERS))
     varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= 5
     carried = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(piled)].all(axis=1)
+    carried &= (half_fits & ~fits).mean(axis=1) < 0.15  # or the step is really the half
     agreed = steps[fits.all(axis=1) | (carried & (not few)), 0]
     # Round steps come first, so one of them wins over its noisy twin among the gaps.
     return float(agreed[np.argmax(agreed > agreed.max() * 0.99)]) if agreed.size else 0.0
+
+
+def _on_grid(values: Array, anchor: float, steps: Array, spread: float) -> Mask:
+    misses = np.abs((values - anchor) - steps * np.round((values - anchor) / steps))
+    noise = FLOAT32_NOISE * np.maximum(np.abs(values), abs(anchor))
+    return misses <= np.minimum(noise + np.minimum(steps, spread) * 1e-9, steps / 50)
 
 
 def _mode(sample: Array) -> float:
@@ -138,8 +143,10 @@ def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
     lower, upper, tenth_largest = rows.quantile([0.25, 0.75, max(0.5, 1 - 10 / rows.total)])
     for limit in (1.0, 100.0):
         if smallest >= 0 and largest <= limit and len(rows) > 2:
-            crowds = limit - largest <= (largest - tenth_largest) / 5
+            # A wrong bound rules out real values, so one row near 100 is not enough.
+            crowded = limit - tenth_largest <= 0.3 * (upper - lower)
+            reached = largest == limit and rows.weights[-1] > 1
             short_tailed = largest <= upper + 3 * (upper - lower)
-            if largest == limit or (short_tailed and (crowds or limit == 1)):
+            if crowded or reached or (limit == 1 and short_tailed):
                 return low, limit
     return low, np.inf

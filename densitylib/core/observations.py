@@ -189,24 +189,15 @@ class Observations:
         if len(rows) <= size or self.dimensions > 1:
             return rows
         if size not in self._summaries:
-            self._summaries[size] = rows._summarised(size)
+            summarise = rows._censored_summary if rows.censored else rows._plain_summary
+            self._summaries[size] = summarise(size)
         return self._summaries[size]
 
     @cached_property
     def _summaries(self) -> dict[int, Self]:
         return {}
 
-    def _summarised(self, size: int) -> Self:
-        if self.censored:
-            is_plain = self.low == self.high
-            plain, rest = self.take(is_plain), self.take(~is_plain)
-            plain = replace(plain, high=plain.low).summary(size)
-            merged = rest.low, rest.high, rest.weights
-            if len(rest) > size:
-                merged = summary.merge_intervals(*merged, size)
-            pairs = zip((plain.low, plain.high, plain.weights), merged, strict=True)
-            low, high, weights = (np.concatenate(pair) for pair in pairs)
-            return replace(self, low=low, high=high, weights=weights, in_order=False).ordered
+    def _plain_summary(self, size: int) -> Self:
         starts = summary.runs_by_rank(self.low, self.weights, size // 2)
         for mass in self.column.point_masses:  # a mass is a run of its own
             cell = mass + np.array([-0.5, 0.5]) * self.column.mass_width
@@ -214,3 +205,11 @@ class Observations:
         nodes, weights = summary.merge_runs(self.low, self.weights, starts)
         nodes = np.round(nodes) if self.column.counts else nodes
         return replace(self, low=nodes, high=nodes, weights=weights)
+
+    def _censored_summary(self, size: int) -> Self:
+        plain = self.take(self.low == self.high)
+        plain = replace(plain, high=plain.low).summary(size)
+        rest = self.take(self.low < self.high)
+        merged = summary.merge_censored(rest.low, rest.high, rest.weights, size)
+        low, high, weights = map(np.append, (plain.low, plain.high, plain.weights), merged)
+        return replace(self, low=low, high=high, weights=weights, in_order=False).ordered

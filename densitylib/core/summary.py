@@ -94,18 +94,32 @@ def _power_sums(values: Array, weights: Array, starts: Indices, ends: Indices) -
     return sums
 
 
-def merge_intervals(
-    low: Array, high: Array, weights: Array, size: int
-) -> tuple[Array, Array, Array]:
-    """Censored rows whose two ends have nearly the same ranks become their mean interval."""
-    ranks = [np.unique(end, return_inverse=True)[1] for end in (low, high)]
-    kinds = np.isinf(low) + 2 * np.isinf(high)
+def merge_censored(low: Array, high: Array, weights: Array, size: int) -> Array:
+    """(3, rows): lower ends, upper ends and weights. Rows open on one side must be in order."""
+    table = np.array([low, high, weights])
+    parts = [_merge_intervals(table[:, np.isfinite(high - low)], size)]
+    for known in (0, 1):
+        part = table[:, np.isinf(table[1 - known])]
+        if part.shape[1] > size:
+            starts = runs_by_rank(part[known], part[2], max(size // 8, 24))
+            nodes, masses = merge_runs(part[known], part[2], starts)
+            part = part[:, : len(nodes)]
+            part[known], part[2] = nodes, masses
+        parts.append(part)
+    return np.hstack(parts)
+
+
+def _merge_intervals(table: Array, size: int) -> Array:
+    """Rows whose two ends have nearly the same ranks become their mean interval."""
+    if table.shape[1] <= size:
+        return table
+    ranks = [np.unique(end, return_inverse=True)[1] for end in table[:2]]
     buckets = size
     while True:
         lower, upper = (rank * buckets // (rank.max() + 1) for rank in ranks)
-        keys, group = np.unique((lower * buckets + upper) * 4 + kinds, return_inverse=True)
+        keys, group = np.unique(lower * buckets + upper, return_inverse=True)
         if len(keys) <= 4 * size:
             break
         buckets //= 2
-    total, lows, highs = (sums_by(group, weights * end) for end in (1, low, high))
-    return lows / total, highs / total, total
+    lows, highs, total = (sums_by(group, table[2] * end) for end in (*table[:2], 1))
+    return np.array([lows / total, highs / total, total])

@@ -80,6 +80,7 @@ def test_nearly_equal_values_are_one_value():
         (rng().exponential(20, 300), (0, np.inf), ()),
         (rng().beta(2, 3, 300), (0, 1), ()),
         (rng().uniform(0, 100, 300), (0, 100), ()),
+        (np.append(rng().uniform(20, 70, 300), 99.7), (0, np.inf), ()),
         (rng().uniform(20, 70, 300), (0, np.inf), ()),
         (rng().normal(92, 12, 500).round().clip(max=100), (0, 100), (100,)),
         (rng().normal(30, 12, 500).clip(max=45.5), (-np.inf, 45.5), (45.5,)),
