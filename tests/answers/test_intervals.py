@@ -114,7 +114,17 @@ def test_censored_rows_have_greenwoods_error_and_hide_the_far_tail():
     far = percentile(known, 0.95)
     assert far.extrapolated
     assert np.isnan(far.sample)
-    assert far.interval[0] < -100 * np.log(0.05) < far.interval[1]
+
+
+def test_a_percentile_that_censoring_hides_is_usually_covered():
+    covered = 0
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        lives, watched = rng.exponential(100, 500), rng.uniform(20, 150, 500)
+        ends = np.minimum(lives, watched), np.where(lives > watched, np.inf, lives)
+        low, high = percentile(asked(dl.Observations.from_bounds(*ends), "weibull"), 0.95).interval
+        covered += low < -100 * np.log(0.05) < high
+    assert covered >= 8
 
 
 def test_binned_rows_do_not_dispute_the_right_model_inside_a_bin():
