@@ -46,7 +46,7 @@ def _pair_counts(data: Observations, scale: float) -> tuple[np.ndarray, np.ndarr
     """Distances in units of `scale`, and how many ordered pairs of rows lie that far apart."""
     rows = data.ordered
     low, high = data.bulk
-    step = max(scale * data.total**-0.2 / 25, (high - low) / 2**17)
+    step = max(scale * data.total**-0.2 / 25, (high - low) / 2**15)
     edges = low + step * (np.arange((high - low) // step + 3) - 0.5)
     counts = np.diff(summary.weight_below(rows.values, rows.weights, edges))
     size = fft.next_fast_len(2 * len(counts), real=True)

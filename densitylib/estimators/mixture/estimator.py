@@ -90,7 +90,7 @@ class Mixture(_Mixture):
         search = self.grower(Rows([data], self.scale, 300), data)
         sums = search.thorough(self._size(data))
         polish = self.grower(Rows([data], self.scale, 1000), data)
-        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-8 * data.total, cycles=150)
+        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-7 * data.total, cycles=150)
         return polish.densities(sums)[0]
 
     @quiet

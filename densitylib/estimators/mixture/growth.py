@@ -47,7 +47,7 @@ class Grower:
         starts = self.slices(1)
         for sums, _ in self.path(size - 1):
             starts = self.starts(sums, 4) if sums.shape[-2] == size - 1 else starts
-        return self.best(*em.converge(self.step, starts, 2e-3, cycles=40))
+        return self.best(*em.converge(self.step, starts, 2e-3 + 1e-6 * self.rows.total, cycles=40))
 
     def best(self, sums: Array, values: Array) -> Array:
         """Each data set's best start. One with a component collapsed onto a value comes last."""
