@@ -19,7 +19,7 @@ class Widened(Picture):
 
     @classmethod
     def of(cls, usual: Picture, *marks: float) -> "Widened":
-        return cls(usual.data, usual.log, usual=usual, marks=marks)
+        return cls(usual.data, usual.log, usual.sharp, usual=usual, marks=marks)
 
     @cached_property
     def empirical(self) -> Empirical:
