@@ -1,13 +1,13 @@
 """The few hundred numbers that a chart needs, however many rows there are."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import ndimage, special
 
 from densitylib.analysis.empirical import Empirical
 from densitylib.core.arrays import Array, Interval
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 

@@ -1,11 +1,11 @@
 """How a column was recorded: the only thing that models learn from all rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from densitylib.core.arrays import EVERYWHERE, Array, Interval, Mask
+from densitylib.core.caching import cached_property
 
 
 @dataclass(frozen=True)

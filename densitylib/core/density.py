@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from densitylib.core import quantiles
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.errors import DataError
 
 FORMAT = "densitylib-model"

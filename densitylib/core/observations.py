@@ -1,7 +1,6 @@
 """Rows as weighted intervals, so that rounding, counts and censoring are one case."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from densitylib.core import summary
 from densitylib.core.arrays import Array, Indices, Interval, Mask
+from densitylib.core.caching import cached_property
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
 

@@ -1,12 +1,12 @@
 """Which rows train, validate and test. All models share them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from densitylib.core.caching import cached_property
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
 from densitylib.core.score import Floor

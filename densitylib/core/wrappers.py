@@ -1,12 +1,12 @@
 """Densities made from another: cut to a window, given point masses, or rounded to counts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from densitylib.core.arrays import Array, Interval, Mask
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density, Part
 
 SMALLEST_SHARE = 1e-300

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from densitylib.core import summary
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.estimator import Estimator
 from densitylib.core.observations import NORMAL_IQR, Observations

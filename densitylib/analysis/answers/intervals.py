@@ -7,7 +7,6 @@ right and keeps most of the coverage if it is not.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from densitylib.analysis.picture import Picture
 from densitylib.comparison.leaderboard import Leaderboard, Progress
 from densitylib.core import quantiles
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 from densitylib.core.quantiles import Cdf

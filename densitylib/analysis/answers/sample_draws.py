@@ -1,7 +1,6 @@
 """The CDFs that the rows allow by themselves, whatever any model says."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from densitylib.analysis.answers.refits import lumpiness
 from densitylib.analysis.answers.tail_draws import Tail
 from densitylib.analysis.empirical import Empirical
 from densitylib.core.arrays import Array, Interval
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 from densitylib.core.summary import weight_below

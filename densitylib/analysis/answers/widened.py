@@ -1,13 +1,13 @@
 """A picture whose axis reaches an answer that lies out in a tail."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from densitylib.analysis.empirical import Empirical
 from densitylib.analysis.picture import Line, Picture
 from densitylib.core.arrays import Interval
+from densitylib.core.caching import cached_property
 
 REACH = 3  # widths of the usual axis; any further, and the curve would be a spike
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from densitylib.analysis.groups.levels import Group, joined, pooling_factors
 from densitylib.comparison.ensemble import ensemble
 from densitylib.comparison.leaderboard import ENSEMBLE, Progress
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Model

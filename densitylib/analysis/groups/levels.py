@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from densitylib.core.arrays import Array, Indices
+from densitylib.core.caching import cached_property
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations

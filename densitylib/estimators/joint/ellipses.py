@@ -1,13 +1,13 @@
 """p(x) = sum of weight_k N(x | mean_k, covariance_k), or of Student t. One term is a Gaussian."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
 
 from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.caching import cached_property
 from densitylib.core.joint import Joint
 
 BLOCK = 400_000  # numbers in one temporary array

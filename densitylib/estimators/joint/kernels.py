@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from densitylib.core.arrays import Array, Indices
+from densitylib.core.caching import cached_property
 from densitylib.core.joint import Joint
 from densitylib.estimators.joint.ellipses import whitening
 from densitylib.estimators.joint.rows import RIDGE, Standard, shrunk, steadied

@@ -1,12 +1,12 @@
 """What every estimator of several columns does first: standardise, and thin what is too much."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.observations import Observations
 
 SEED = 0  # estimators take no seed, so that a fit depends on its rows alone

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.estimators.joint.ellipses import Ellipses
 from densitylib.estimators.joint.rows import SEED, Standard, steadied
 from densitylib.estimators.joint.tails import with_fitted_tails

@@ -5,11 +5,11 @@ slope and inverse are exact, so a density built on it is normalised whatever the
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.estimators.kde.kernels import KERNELS
 

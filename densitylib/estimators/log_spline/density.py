@@ -1,13 +1,13 @@
 """A density whose logarithm is a broken line."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import exprel
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 
 

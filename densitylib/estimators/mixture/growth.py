@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.mixture import em

@@ -1,12 +1,12 @@
 """A member of a named family."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.counts import COUNTS

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from densitylib.core.arrays import Array, Mask
+from densitylib.core.caching import cached_property
 
 
 class Kind(Enum):
