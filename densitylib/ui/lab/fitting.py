@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from densitylib.analysis.experiments import convergence, matching, overfitting
+from densitylib.analysis.experiments import convergence, matching, overfitting, verdicts
 from densitylib.analysis.experiments.contest import METHODS
 from densitylib.analysis.experiments.truth import CONTINUOUS, truth
 from densitylib.analysis.picture import Picture
@@ -13,7 +13,7 @@ from densitylib.estimators.parametric.density import Member
 from densitylib.figures import fit
 from densitylib.figures import lab as figures
 from densitylib.figures.style import BLUE, GREY, model_line
-from densitylib.ui import controls, text
+from densitylib.ui import controls
 from densitylib.ui.lab import common
 from densitylib.ui.workspace import Workspace, progress_bar
 
@@ -37,11 +37,8 @@ def more_rows(lab: Workspace) -> None:
 
     runs = [lab.cached(("more rows", key, seed, n), partial(run, n)) for n in range(repeats)]
     table = convergence.averaged(runs)
-    leader = str(table.loc[rows].idxmin())
-    st.markdown(
-        f"**With {rows:,} rows, “{METHODS[leader].label}” is nearest to the truth, at "
-        f"{table.loc[rows, leader]:.2g} nats.**"
-    )
+    verdict = verdicts.more_rows(table, rows)
+    st.markdown(f"**{verdict.headline}**")
     left, right = st.columns(2, gap="medium")
     with left:
         controls.show(figures.convergence(table, rows))
@@ -51,12 +48,7 @@ def more_rows(lab: Workspace) -> None:
             Picture(runs[0].samples[rows]), [*curves, common.true_curve(truth(key))]
         )
         controls.show(figure.update_traces(showlegend=False, selector=_is_method), "fits")
-    st.caption(
-        r"The KL divergence $\int p \log (p / \hat p)$ is the log-likelihood a row that is lost by "
-        "using the fit in place of the truth. A method that cannot take the true shape levels off, "
-        "and the others keep falling. Fits stand on the leaderboard's thin floor, or a histogram's "
-        "empty tails would cost infinitely much."
-    )
+    st.caption(verdict.caption)
 
 
 def _is_method(trace: Any) -> bool:
@@ -84,11 +76,8 @@ def overfit(lab: Workspace) -> None:
 
     sweep = lab.cached(("overfit", key, method, rows, seed), compute)
     setting, values = sweep.curve.columns[0], sweep.curve.iloc[:, 0]
-    st.markdown(
-        f"**Unseen rows are predicted best with {setting} {text.number(values[sweep.best], 3)}; "
-        f"the {len(sweep.training):,} training rows would choose "
-        f"{text.number(values[sweep.curve.training.argmax()], 3)}.**"
-    )
+    verdict = verdicts.overfitting(sweep)
+    st.markdown(f"**{verdict.headline}**")
     left, right = st.columns(2, gap="medium")
     with right:
         steps = len(sweep.fits)
@@ -107,10 +96,7 @@ def overfit(lab: Workspace) -> None:
         )
     with left:
         controls.show(figures.overfitting(sweep.curve, shown))
-    st.caption(
-        "A freer model can follow the accidents of its training rows, so their score keeps rising. "
-        "Other rows do not share those accidents, which is why settings are chosen on them."
-    )
+    st.caption(verdict.caption)
 
 
 def kl_matching(lab: Workspace) -> None:
@@ -123,10 +109,8 @@ def kl_matching(lab: Workspace) -> None:
         seed = common.seed()
     sample = truth(key).draw(rows, seed)
     result = matching.matching(truth(key), sample)
-    st.markdown(
-        f"**The likeliest Normal for {rows:,} rows is {result.likeliest_divergence:.3f} nats from "
-        f"the truth. No Normal gets nearer than {result.closest_divergence:.3f}.**"
-    )
+    verdict = verdicts.matching(result, rows)
+    st.markdown(f"**{verdict.headline}**")
     left, right = st.columns(2, gap="medium")
     with left:
         controls.show(figures.matching(result))
@@ -141,9 +125,4 @@ def kl_matching(lab: Workspace) -> None:
         controls.show(
             fit.density(Picture(sample), [*curves, common.true_curve(truth(key))]), "fits"
         )
-    st.caption(
-        r"$\mathrm{KL}(p \,\|\, q) = -H(p) - \mathbb{E}_p[\log q(x)]$, and only the last term "
-        r"depends on the model $q$. Estimate it by $\frac{1}{N} \sum_t \log q(x_t)$, and "
-        "minimising the divergence is maximising the likelihood. The rings are contours of both. "
-        "Add rows, and the blue ones settle on the grey."
-    )
+    st.caption(verdict.caption)
