@@ -13,7 +13,9 @@ TEXT = "name,x,zip\n" + "".join(f"a b,{x},{20_000 + i}\n" for i, x in enumerate(
 def assert_same(fast, careful):
     pd.testing.assert_frame_equal(fast.frame, careful.frame, check_exact=True)
     pd.testing.assert_frame_equal(fast.left_out, careful.left_out)
+    pd.testing.assert_index_equal(fast.lines, careful.lines, exact=True)
     assert fast.detected == careful.detected
+    assert fast.empty_rows == careful.empty_rows
 
 
 @pytest.mark.parametrize(
@@ -25,8 +27,13 @@ def assert_same(fast, careful):
         TEXT.partition("\n")[2],
         "\ufeffA title\n\n" + TEXT,
         TEXT + "\n é ,,20001\nNA,inf,20002",
+        TEXT + "\n\n",
+        TEXT.replace("\n", "\n\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.replace("name,x,zip", '"full\nname",x,zip'),
+        "x\n\n" + "\n".join("" if i % 50 == 7 else str(x) for i, x in enumerate(VALUES)),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_regular_files_take_the_fast_path(monkeypatch, tmp_path, text):
     careful = read(text.encode())
@@ -34,7 +41,7 @@ def test_regular_files_take_the_fast_path(monkeypatch, tmp_path, text):
     path = tmp_path / "table.csv"
     path.write_bytes(text.encode())
     assert_same(regular.read_regular(path, ReadOptions()), careful)
-    careful.frame.iloc[0, 1] = (fast := read(path).frame).iloc[0, 1] = 0
+    careful.frame.iloc[0, -1] = (fast := read(path).frame).iloc[0, -1] = 0
     assert fast.equals(careful.frame)
 
 
@@ -52,6 +59,7 @@ def test_regular_files_take_the_fast_path(monkeypatch, tmp_path, text):
         ",,",
         "# b,1.5,20001",
         '"two\nlines",1.5,20001',
+        '"b\n",1.5,20001\nc,1.5,20001',
         f"Jumla,{VALUES.sum():.2f},4019900",
         "Total,999.5,9000000",
     ],

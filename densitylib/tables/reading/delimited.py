@@ -15,7 +15,7 @@ from densitylib.tables.reading.names import unique_names
 from densitylib.tables.reading.notes import data_rows
 from densitylib.tables.reading.numbers import Numbers, code_values, parse_numbers
 from densitylib.tables.reading.options import Mark, ReadOptions
-from densitylib.tables.reading.report import LeftOut, Reading
+from densitylib.tables.reading.report import LeftOut, Reading, line_index
 from densitylib.tables.reading.separators import Rows, find_separator, first_lines, split_rows
 from densitylib.tables.reading.totals import closing_totals
 
@@ -55,9 +55,15 @@ def read_delimited(data: bytes, options: ReadOptions) -> Reading:
         "header_row": layout.header_line,
         "decimal": used.pop() if len(used) == 1 else None,
     }
-    detected = options.model_copy(update=found)
+    lines = line_index(grid.lines[kept])
     return Reading(
-        pd.DataFrame(frame, copy=False), detected, (), left_out.to_frame(), left_out.count
+        pd.DataFrame(frame, copy=False),
+        detected=options.model_copy(update=found),
+        sheets=(),
+        left_out=left_out.to_frame(),
+        left_out_count=left_out.count,
+        lines=lines,
+        empty_rows=int(np.count_nonzero(grid.is_empty & (grid.lines < lines[-1]))),
     )
 
 

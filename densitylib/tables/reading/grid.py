@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -13,6 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from densitylib.core.errors import DataError
+from densitylib.tables.reading.columns import is_filled
 from densitylib.tables.reading.header import Layout
 from densitylib.tables.reading.limits import limits
 from densitylib.tables.reading.report import LeftOut
@@ -26,6 +28,7 @@ class Grid:
     columns: list[pa.ChunkedArray]  # trimmed text, never null
     lines: np.ndarray  # of each row in the file
     is_short: np.ndarray  # the rows that were padded with empty cells
+    is_empty: np.ndarray  # the rows with no text in the file
     separator: str
 
     def cells(self, row: int) -> list[str]:
@@ -52,6 +55,7 @@ def split_grid(data: bytes, separator: str, layout: Layout, left_out: LeftOut) -
     if len(lines) != count:
         raise DataError("The quotes in the file do not pair up.")
     is_short = np.zeros(count, bool)
+    too_long = []
     if ragged:
         rows = {row: split_rows(text, separator).get(1, []) for row, text in ragged.items()}
         too_long = [row for row, cells in rows.items() if any(cells[width:])]
@@ -64,7 +68,9 @@ def split_grid(data: bytes, separator: str, layout: Layout, left_out: LeftOut) -
         is_short[[row for row, cells in rows.items() if len(cells) < width]] = True
         table = _with_rows(table, rows | {row: [] for row in too_long})
     columns = [pc.utf8_trim_whitespace(column) for column in table.columns]
-    return Grid(columns, lines, is_short, separator)
+    is_empty = ~reduce(np.logical_or, map(is_filled, columns))
+    is_empty[too_long] = False
+    return Grid(columns, lines, is_short, is_empty, separator)
 
 
 def _without_padding(body: bytes, separator: str) -> bytes:

@@ -6,6 +6,10 @@ from dataclasses import dataclass, fields
 from densitylib.core.errors import DataError
 
 
+class LimitExceeded(DataError):
+    """The table is larger than the host allows, whatever the options."""
+
+
 @dataclass(frozen=True)
 class Limits:
     megabytes: int = 500
@@ -45,5 +49,5 @@ def _variable(limit: str) -> str:
     return f"DENSITYLIB_MAX_{limit.upper()}"
 
 
-def _exceeded(fact: str, limit: str) -> DataError:
-    return DataError(f"{fact}, which is the limit. {_variable(limit)} raises it.")
+def _exceeded(fact: str, limit: str) -> LimitExceeded:
+    return LimitExceeded(f"{fact}, which is the limit. {_variable(limit)} raises it.")

@@ -37,7 +37,8 @@ def read_parquet(data: bytes, options: ReadOptions) -> Reading:
             column = column.mask(column.isin(options.missing))
         frame[name] = column
     detected = ReadOptions(missing=options.missing)
-    return Reading(frame, detected, (), left_out.to_frame(), left_out.count)
+    rows = pd.RangeIndex(1, len(frame) + 1, name="row")
+    return Reading(frame, detected, (), left_out.to_frame(), left_out.count, rows)
 
 
 def _load(data: bytes) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The way in: tell the format from the content, and hand over to its reader."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +39,11 @@ def read(source: Source, options: ReadOptions = _DETECT_ALL) -> Reading:
     if not on_disk and (reading := read_regular(data, options)):
         return reading
     data, encoding = decode(data, options.encoding)
-    if options.separator is None:
-        data = list_as_column(data)
-    return read_delimited(data, options.model_copy(update={"encoding": encoding, "sheet": None}))
+    options = options.model_copy(update={"encoding": encoding, "sheet": None})
+    if options.separator is None and (column := list_as_column(data)):
+        reading = read_delimited(column, options)
+        return replace(reading, lines=reading.lines.rename("row"))
+    return read_delimited(data, options)
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:

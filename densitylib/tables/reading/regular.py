@@ -7,6 +7,7 @@ decide otherwise on the whole file hands the file back to it.
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from densitylib.tables.reading.delimited import read_delimited
 from densitylib.tables.reading.limits import limits
 from densitylib.tables.reading.marks import matches
 from densitylib.tables.reading.options import ReadOptions
-from densitylib.tables.reading.report import Reading
+from densitylib.tables.reading.report import Reading, line_index
 from densitylib.tables.reading.separators import delimiter
 from densitylib.tables.reading.source import decode
 from densitylib.tables.reading.totals import may_end_in_totals
@@ -54,8 +55,11 @@ def read_regular(source: bytes | Path, options: ReadOptions) -> Reading | None:
     except (OSError, DataError, pa.ArrowInvalid):
         return None
     limits().check_shape(*table.shape)
-    frame = _to_frame(table, head.frame)
-    return None if frame is None else replace(head, frame=frame)
+    table, lines = _without_empty_rows(table, head.lines[0])
+    if (frame := _to_frame(table, head.frame)) is None:
+        return None
+    later_empty_rows = int(lines[-1] - head.lines[-1]) - (len(lines) - len(head.lines))
+    return replace(head, frame=frame, lines=lines, empty_rows=head.empty_rows + later_empty_rows)
 
 
 def _open(source: bytes | Path) -> pa.NativeFile:
@@ -78,12 +82,29 @@ def _parse(source: bytes | Path, head: Reading) -> pa.Table:
     with _open(source) as file:
         return arrow_csv.read_csv(
             file,
-            arrow_csv.ReadOptions(column_names=list(types), skip_rows=head.detected.header_row),
-            arrow_csv.ParseOptions(delimiter=delimiter(head.detected.separator or ",")),
+            arrow_csv.ReadOptions(column_names=list(types), skip_rows=head.lines[0] - 1),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter(head.detected.separator or ","), ignore_empty_lines=False
+            ),
             arrow_csv.ConvertOptions(
                 column_types=types, null_values=[""], decimal_point=head.detected.decimal
             ),
         )
+
+
+def _without_empty_rows(table: pa.Table, first_line: int) -> tuple[pa.Table, pd.Index]:
+    """The other rows and their lines, given that each row takes one line."""
+    if any(cells.type != pa.string() and cells.null_count == 0 for cells in table.columns):
+        return table, pd.RangeIndex(first_line, first_line + len(table), name="line")
+    is_filled = reduce(pc.or_, map(_is_filled, table.columns))
+    lines = line_index(np.flatnonzero(is_filled.to_numpy()) + first_line)
+    if isinstance(lines, pd.RangeIndex):  # empty lines at the end need no copy
+        return table.slice(lines[0] - first_line, len(lines)), lines
+    return table.filter(is_filled), lines
+
+
+def _is_filled(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.not_equal(cells, "") if cells.type == pa.string() else pc.is_valid(cells)
 
 
 def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
@@ -97,7 +118,7 @@ def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
         values = {name: own for name, own in zip(numeric, joined, strict=True) if own is not None}
     if len(values) < len(numeric):
         return None
-    if any(map(_needs_care, texts.values())):
+    if any(_needs_care(table[name], cells) for name, cells in texts.items()):
         return None
     if may_end_in_totals([cells[-1].as_py() for cells in texts.values()], list(values.values())):
         return None
@@ -125,6 +146,7 @@ def _are_plain(values: np.ndarray, blanks: int, head: pd.Series) -> bool:
     return not may_be_padded and np.nanmax(np.abs(values)) < columns.EXACT_LIMIT
 
 
-def _needs_care(cells: pa.ChunkedArray) -> bool:
-    """Numbers that start late, comments, or signs of a stray quote."""
-    return columns.may_be_numeric(cells) or bool(matches(cells, r'[\n\r\x00]|^# |^"').any())
+def _needs_care(written: pa.ChunkedArray, trimmed: pa.ChunkedArray) -> bool:
+    """Numbers that start late, line breaks, comments, or signs of a stray quote."""
+    is_irregular = matches(written, r'[\n\r\x00]|^[\s\pZ]*(# |")')
+    return columns.may_be_numeric(trimmed) or bool(is_irregular.any())

@@ -19,6 +19,11 @@ class Reading:
 
     `left_out` has the columns line, column (empty for a whole row), text and reason. It lists at
     most 1,000 of the `left_out_count` rows and cells.
+
+    `lines` says where each row of `frame` is in the file, from 1. It is named "line" for the line
+    on which the row starts, or its number in a sheet, and "row" for a position in a Parquet file
+    or a list. `empty_rows` counts the empty rows between the header and the last row, which are
+    not in `frame`. In a table of one column they are missing cells.
     """
 
     frame: pd.DataFrame
@@ -26,6 +31,15 @@ class Reading:
     sheets: tuple[str, ...]
     left_out: pd.DataFrame
     left_out_count: int
+    lines: pd.Index
+    empty_rows: int = 0
+
+
+def line_index(lines: np.ndarray) -> pd.Index:
+    """Increasing line numbers as an index, which takes no memory if none is skipped."""
+    if lines[-1] - lines[0] + 1 == len(lines):
+        return pd.RangeIndex(lines[0], lines[-1] + 1, name="line")
+    return pd.Index(lines, name="line")
 
 
 @dataclass

@@ -87,16 +87,16 @@ def find_separator(sample: str, header_row: int | None) -> str:
     return best
 
 
-def list_as_column(data: bytes) -> bytes:
+def list_as_column(data: bytes) -> bytes | None:
     """One number a line, if the whole text is a single line of numbers."""
     if len(data) > _MAX_LINE_BYTES or b"\n" in data.strip():
-        return data
+        return None
     line = data.decode().strip().strip("[],;")
     for between in (r"\s*[;|\t]\s*|,\s+", r",?\s+", r"[,;\s]+"):
         cells = re.split(between, line)
         if len(cells) > 1 and not any(map(is_word, cells)):
             return "".join(f'"{cell}"\n' for cell in cells).encode()
-    return data
+    return None
 
 
 def _fit(lines: list[str], separator: str) -> _Fit:
