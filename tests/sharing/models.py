@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 import densitylib as dl
-from densitylib.core.wrappers import Restricted, WithMasses
+from densitylib.core.wrappers import Restricted, Rounded, WithMasses
 from densitylib.estimators.parametric.density import FAMILIES, Member
 
 SHARES = np.array([0.003, 0.04, 0.21, 0.37, 0.52, 0.66, 0.83, 0.97, 0.998])
@@ -38,6 +38,9 @@ def variants(key):
         yield Restricted(plain, ((low, np.inf),))
         holed = Restricted(plain, ((-np.inf, middle - 0.005), (middle + 0.005, high - 0.005)))
         yield WithMasses(holed, np.round([middle, high], 9), np.array([0.2, 0.1]), 0.01)
+        yield Rounded(plain)
+        positive = Restricted(plain, ((0.5, np.inf),))
+        yield Rounded(WithMasses(positive, np.array([0.0]), np.array([0.3]), 1.0))
 
 
 def points(density):

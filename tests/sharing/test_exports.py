@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 import densitylib as dl
 from densitylib.analysis.picture import Picture
 from densitylib.core.observe import observe
-from densitylib.core.wrappers import Restricted
+from densitylib.core.wrappers import Restricted, Rounded
 from densitylib.estimators.parametric.density import FAMILIES, Member
 from densitylib.figures import fit, report
 from densitylib.sharing.exports import python, tables
 from densitylib.sharing.spreadsheet import to_csv
+from tests.sharing.formula_cases import cases
 from tests.sharing.models import SHARES, points, variants
 
 RNG = np.random.default_rng(0)
@@ -33,6 +35,7 @@ def assert_same(model, density):
     height = model.pmf if hasattr(model, "pmf") else model.pdf
     assert_allclose(height(x), density.pdf(x), rtol=1e-7, atol=1e-12)
     assert_allclose(model.cdf(x), density.cdf(x), rtol=1e-7, atol=1e-12)
+    assert_allclose(model.sf(x), density.sf(x), rtol=1e-7, atol=1e-12)
     assert_allclose(model.ppf(SHARES), density.ppf(SHARES), rtol=1e-6)
 
 
@@ -43,8 +46,35 @@ def test_a_family_is_rebuilt_with_scipy_alone(key):
         assert_same(rebuilt(density), density)
 
 
+@pytest.mark.parametrize("key", FAMILIES)
+def test_a_script_follows_extreme_fits(key):
+    for case in cases(key):
+        model, x = rebuilt(case.density), case.density.ppf(SHARES)
+        x = x[x < 2**62]  # where the library stops counting
+        height = model.pmf if case.density.discrete else model.pdf
+        assert_allclose(height(x), case.density.pdf(x), rtol=1e-5, err_msg=case.name)
+        assert_allclose(model.cdf(x), case.density.cdf(x), rtol=1e-5, err_msg=case.name)
+
+
 def test_a_law_cut_far_out_in_its_tail_keeps_its_digits():
     density = Restricted(Member.of("normal", mean=0, sd=1), ((12.0, np.inf),))
+    assert_same(rebuilt(density), density)
+
+
+def test_counts_under_a_normal_are_rounded_in_every_export():
+    density = Rounded(Member.of("normal", mean=3, sd=1.7))
+    above_five = stats.norm(3, 1.7).sf(5.5)
+    model, table = rebuilt(density), tables.quantile_table(density)
+    assert python.is_plain(density)
+    assert model.sf(5) == pytest.approx(above_five)
+    assert 1 - table["cdf"][table["quantile"] == 5].iloc[0] == pytest.approx(above_five)
+    for draws in (model.rvs(50_000, 0), tables.samples(density, ["n"], 50_000, 0)["n"]):
+        assert (draws % 1 == 0).all()
+        assert np.mean(draws > 5) == pytest.approx(above_five, abs=0.004)
+
+
+def test_a_rounded_model_is_rebuilt_from_its_json():
+    density = Rounded(dl.fit(CLAIMS[100:], "kde"))
     assert_same(rebuilt(density), density)
 
 

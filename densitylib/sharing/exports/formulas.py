@@ -1,146 +1,259 @@
 """A model as formulas for base R and for Excel, where it has them."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from densitylib.core.blend import Blend
 from densitylib.core.density import Density
-from densitylib.core.wrappers import Restricted, WithMasses
+from densitylib.core.scales import Transformed
+from densitylib.core.wrappers import Restricted, Rounded, WithMasses
+from densitylib.estimators.histogram import Steps
 from densitylib.estimators.mixture.density import Components
 from densitylib.estimators.parametric.density import Member
-from densitylib.sharing.exports import family_formulas as known
+from densitylib.sharing.exports import functions as f
+from densitylib.sharing.exports.expression import Expression, Language, Term, constant
+from densitylib.sharing.exports.family_formulas import CONTINUOUS, COUNTS, R_FUNCTIONS, Form
+from densitylib.sharing.exports.functions import ifelse
 
-Language = Literal["R", "Excel"]
 LONGEST = 8000  # characters; an Excel formula may have 8,192
 SMALLEST_SHARE = 1e-6  # of a truncated law; below it, subtracting CDFs leaves too few digits
+SMALLEST_LOG = -700  # of a density; Excel's numbers end at exp(-708)
+MOST_DOUBLINGS = 330  # 1e99, whose square is still far from overflow
 
 
 class Formulas(NamedTuple):
-    """Expressions in x, and for the quantile in p."""
+    """Excel formulas. Each reads its value, or for the quantile its probability, from A1."""
 
     pdf: str
     cdf: str
     quantile: str | None = None
 
 
+def has_formula(density: Density, language: Language) -> bool:
+    return bool(_written(density, language))
+
+
 def r_code(density: Density) -> str | None:
-    if (formulas := _formulas(density, "R")) is None:
-        return None
     heads = (
         "model_pdf <- function(x)",
         "model_cdf <- function(x)",
         "model_quantile <- function(p)",
     )
-    return "\n".join(f"{head} {body}" for head, body in zip(heads, formulas, strict=True) if body)
+    bodies = _written(density, "R")
+    return "\n".join(map(_r_function, heads, bodies)) or None
 
 
 def excel_formulas(density: Density) -> Formulas | None:
-    """Each reads its x, or its p, from the cell A1."""
-    formulas = _formulas(density, "Excel")
-    if formulas is None or max(len(formulas.pdf), len(formulas.cdf)) > LONGEST:
-        return None
-    return Formulas(*(_in_excel(formula) for formula in formulas if formula))
+    texts = _written(density, "Excel")
+    return Formulas(*(f"={text}" for text in texts)) if texts else None
 
 
-def _in_excel(formula: str) -> str:
-    named = re.sub(r"\b[a-z]+\b", lambda word: known.EXCEL_NAMES.get(word[0], word[0]), formula)
-    return "=" + named.replace("==", "=").upper()
+def _written(density: Density, language: Language) -> list[str]:
+    x, p = (Expression(name if language == "R" else "A1", language) for name in "xp")
+    texts = [str(part) for part in _form(density, x, p) or () if part is not None]
+    return texts if all(len(text) <= LONGEST for text in texts) else []
 
 
-def _formulas(density: Density, language: Language) -> Formulas | None:
+def _r_function(head: str, body: str) -> str:
+    if "ifelse" in body:
+        body = f"suppressWarnings({body})"  # ifelse also computes the branch that it discards
+    # R's console cuts long lines. A break after an operator or a comma continues the expression.
+    return re.sub(r"(.{80,}?[+,]) ", "\\1\n  ", f"{head} {body}")
+
+
+def _form(density: Density, x: Expression, p: Expression) -> Form | None:
     match density:
         case Member():
-            return _family(density, language)
-        case Components(dfs=None):
-            pairs = zip(density.means, density.sds, strict=True)
-            normals = tuple(Member.of("normal", mean=mean, sd=sd) for mean, sd in pairs)
-            return _formulas(Blend(normals, density.weights, ()), language)
+            return _family(density, x, p)
+        case Components():
+            return _mixture(density.weights, [_family(m, x, p) for m in _components(density)])
         case Blend():
-            parts = [part for m in density.members if (part := _formulas(m, language))]
-            if len(parts) == len(density.members):
-                return _weighted(list(zip(density.weights, parts, strict=True)))
-        case WithMasses() if inner := _formulas(density.inner, language):
-            masses = [_mass(value, density.width) for value in density.values]
-            pairs = zip([*density.shares, density.rest_share], [*masses, inner], strict=True)
-            return _weighted(list(pairs))
-        case Restricted() if density.share > SMALLEST_SHARE:
-            if inner := _formulas(density.inner, language):
-                return _truncated(density, inner)
+            return _mixture(density.weights, [_form(m, x, p) for m in density.members])
+        case WithMasses():
+            masses = [_point_mass(value, density.width, x) for value in density.values]
+            weights = [*density.shares, density.rest_share]
+            return _mixture(weights, [*masses, _form(density.inner, x, p)])
+        case Steps():
+            return _histogram(density, x)
+        case Restricted():
+            return _truncated(density, x, p)
+        case Transformed():
+            return _transformed(density, x, p)
+        case Rounded():
+            return _rounded(density, x, p)
     return None
 
 
-def _number(value: float) -> str:
-    written = f"{value:.15g}"  # all that Excel keeps
-    return f"({written})" if value < 0 else written
+def _components(mixture: Components) -> list[Member]:
+    if mixture.dfs is None:
+        pairs = zip(mixture.means, mixture.sds, strict=True)
+        return [Member.of("normal", mean=mean, sd=sd) for mean, sd in pairs]
+    triples = zip(mixture.means, mixture.sds, mixture.dfs, strict=True)
+    return [Member.of("student_t", centre=mean, scale=sd, df=df) for mean, sd, df in triples]
 
 
-def _mass(value: float, width: float) -> Formulas:
-    near = f"abs(x - {_number(value)}) < {_number(width / 2)}"
-    return Formulas(f"({near})/{_number(width)}", f"x >= {_number(value)}")
-
-
-def _weighted(parts: list[tuple[float, Formulas]]) -> Formulas:
-    return Formulas(
-        " + ".join(f"{_number(weight)}*({part.pdf})" for weight, part in parts),
-        " + ".join(f"{_number(weight)}*({part.cdf})" for weight, part in parts),
+def _mixture(weights: Iterable[float], forms: Sequence[Form | None]) -> Form | None:
+    parts = [(weight, form) for weight, form in zip(weights, forms, strict=True) if form]
+    if len(parts) < len(forms):
+        return None
+    if len(parts) == 1:
+        return forms[0]
+    return Form(
+        reduce(add, (weight * form.pdf for weight, form in parts)),
+        reduce(add, (weight * form.cdf for weight, form in parts)),
     )
 
 
-def _within(low: float, high: float, inside: str, above: str = "0", closed: bool = False) -> str:
-    """`inside` between the limits, and 0 below them."""
-    if np.isfinite(high):
-        inside = f"ifelse(x <{'=' * closed} {_number(high)}, {inside}, {above})"
-    return f"ifelse(x >{'=' * closed} {_number(low)}, {inside}, 0)" if np.isfinite(low) else inside
+def _point_mass(value: float, width: float, x: Expression) -> Form:
+    return Form(ifelse(abs(x - value) < width / 2, 1 / width, 0), ifelse(x >= value, 1, 0))
 
 
-def _truncated(density: Restricted, inner: Formulas) -> Formulas:
-    pieces = []
-    for low, high in density.window:
-        start, end = density.inner.cdf([low, high])
-        cdf = _within(low, high, f"{inner.cdf} - {_number(start)}", _number(end - start))
-        pieces.append(
-            (1 / density.share, Formulas(_within(low, high, inner.pdf, closed=True), cdf))
-        )
-    return _weighted(pieces)
+def _between(x: Expression, low: float, high: float, inside: Term, outside: Term = 0) -> Term:
+    """`inside` from low to high, both included."""
+    tests = [test for test, end in ((x >= low, low), (x <= high, high)) if np.isfinite(end)]
+    return ifelse(reduce(Expression.__and__, tests), inside, outside) if tests else inside
 
 
-def _family(member: Member, language: Language) -> Formulas | None:
+def _rising(x: Expression, low: float, high: float, inside: Expression, top: float) -> Expression:
+    """0 up to low, then `inside`, and `top` from high on."""
+    inside = ifelse(x < high, inside, top) if np.isfinite(high) else inside
+    return ifelse(x > low, inside, 0) if np.isfinite(low) else inside
+
+
+def _histogram(density: Steps, x: Expression) -> Form:
+    pdfs: list[Expression] = []
+    cdfs: list[Expression] = []
+    for low, high, share in zip(density.edges[:-1], density.edges[1:], density.shares, strict=True):
+        above = x > low if pdfs else x >= low
+        pdfs.append(ifelse(above & (x <= high), share / (high - low), 0))
+        cdfs.append(share / (high - low) * (f.pmin(f.pmax(x, low), high) - low))
+    return Form(reduce(add, pdfs), reduce(add, cdfs))
+
+
+def _truncated(density: Restricted, x: Expression, p: Expression) -> Form | None:
+    levels, share = density.inner.cdf(density.window), density.share
+    if share < SMALLEST_SHARE or not (inner := _form(density.inner, x, levels[0, 0] + share * p)):
+        return None
+    pdfs = [_between(x, low, high, inner.pdf) for low, high in density.window]
+    cdfs = [
+        _rising(x, low, high, inner.cdf - start, end - start)
+        for (low, high), (start, end) in zip(density.window, levels, strict=True)
+    ]
+    quantile = inner.quantile if len(density.window) == 1 else None
+    return Form(reduce(add, pdfs) / share, reduce(add, cdfs) / share, quantile)
+
+
+def _transformed(density: Transformed, x: Expression, p: Expression) -> Form | None:
+    origin, unit = density.scale.origin, density.scale.unit
+    u = (x - origin) / unit
+    match density.scale.name:
+        case "log":
+            low, high, z, stretch, back = origin, np.inf, f.log(u), x - origin, f.exp
+        case "logit":
+            low, high, back = origin, origin + unit, f.plogis
+            z, stretch = f.log(x - low) - f.log(high - x), u * (high - x)
+        case "asinh":
+            far = 1e300 * min(unit, 1)
+            low, high, z, back = -far, far, f.asinh(u), f.sinh
+            stretch = unit * f.cosh(z)
+        case _:
+            return _form(density.inner, x, p)
+    if not (inner := _form(density.inner, z, p)):
+        return None
+    return Form(
+        _rising(x, low, high, inner.pdf / stretch, 0),
+        _rising(x, low, high, inner.cdf, 1),
+        inner.quantile and origin + unit * back(inner.quantile),
+    )
+
+
+def _rounded(density: Rounded, x: Expression, p: Expression) -> Form | None:
+    edges = _nearest(x) - 0.5, _nearest(x) + 0.5, f.floor(x) + 0.5
+    lower, upper, passed = (_form(density.inner, edge, p) for edge in edges)
+    if not (lower and upper and passed):
+        return None
+    quantile = passed.quantile and _nearest(passed.quantile)
+    return Form(f.pmax(upper.cdf - lower.cdf, 0), passed.cdf, quantile)
+
+
+def _nearest(x: Expression) -> Expression:
+    return f.ceiling(x - 0.5)
+
+
+def _family(member: Member, x: Expression, p: Expression) -> Form | None:
     values = dict(member.values)
     if (extra := values.pop("extra_zeros", None)) is not None:
-        base = _family(Member(member.key.removeprefix("zero_inflated_"), values), language)
-        return base and _weighted([(extra, _mass(0, 1)), (1 - extra, base)])
-    numbers = {name: _number(value) for name, value in (values | member.keywords).items()}
-    shift = numbers["threshold"] if values.get("threshold") else None
-    x, plus = (f"x - {shift}", f"{shift} + ") if shift else ("x", "")
-    if language == "R" and member.key in known.R_FUNCTIONS:
-        stem, arguments = known.R_FUNCTIONS[member.key]
-        call = f"{stem}({{}}, {arguments.format(**numbers)})"
-        return Formulas("d" + call.format(x), "p" + call.format(x), f"{plus}q{call.format('p')}")
-    if language == "Excel" and member.key in known.EXCEL_FUNCTIONS:
-        stem, arguments, invertible = known.EXCEL_FUNCTIONS[member.key]
-        arguments = arguments.format(**numbers)
-        pdf, cdf = (f"{stem}.DIST({x}, {arguments}, {flag})" for flag in ("FALSE", "TRUE"))
-        plain = Formulas(pdf, cdf, f"{plus}{stem}.INV(p, {arguments})" if invertible else None)
-    elif (arithmetic := _arithmetic(member, numbers)) is None:
-        return None
-    else:
-        plain = arithmetic
+        base = Member(member.key.removeprefix("zero_inflated_"), values)
+        zero = Form(ifelse(_nearest(x).equals(0), 1, 0), ifelse(x >= 0, 1, 0))
+        return _mixture([extra, 1 - extra], [zero, _family(base, x, p)])
+    if x.in_r and member.key in R_FUNCTIONS:
+        return _built_into_r(member, x, p)
+    if member.key in COUNTS:
+        return _counts(member, x)
+    return _continuous(member, x, p) if member.key in CONTINUOUS else None
+
+
+def _built_into_r(member: Member, x: Expression, p: Expression) -> Form:
+    stem, template = R_FUNCTIONS[member.key]
+    numbers = member.values | member.keywords
+    arguments = template.format(**{name: constant(numbers[name], "R") for name in numbers})
+
+    def call(prefix: str, at: Expression) -> Expression:
+        return Expression(f"{prefix}{stem}({at}, {arguments})", "R")
+
+    if member.discrete:
+        capped = f.pmin(f.floor(x), _effective_support(member)[1])  # pnbinom fails far out
+        return Form(call("d", _nearest(x)), call("p", capped), call("q", p))
+    shift = member.values.get("threshold", 0)
+    return Form(call("d", x - shift), call("p", x - shift), shift + call("q", p))
+
+
+def _counts(member: Member, x: Expression) -> Form:
+    low, high = _effective_support(member)
+    nearest, whole = _nearest(x), f.floor(x)
+    pdf = COUNTS[member.key](nearest, **member.keywords).pdf
+    cdf = COUNTS[member.key](whole, **member.keywords).cdf
+    return Form(_between(nearest, low, high, pdf), ifelse(x >= low, ifelse(x < high, cdf, 1), 0))
+
+
+def _continuous(member: Member, x: Expression, p: Expression) -> Form:
+    keywords = dict(member.keywords)
+    location = keywords.pop("loc", 0)
+    pdf, cdf, quantile = CONTINUOUS[member.key](x - location, p, **keywords)
+    quantile = quantile and location + quantile
+    low, high = _effective_support(member)
+    # At an end of the support the formulas would take log(0), so the values there are listed.
+    at_ends: Term = 0
+    for level, end in enumerate(_support(member)):
+        if np.isfinite(end):
+            quantile = quantile and ifelse(p.equals(level), end, quantile)
+            if height := member.pdf(end):
+                at_ends = ifelse(x.equals(end), height, at_ends)
+    pdf = ifelse((x > low) & (x < high), pdf, at_ends)
+    return Form(pdf, _rising(x, low, high, cdf, 1), quantile)
+
+
+def _support(member: Member) -> tuple[float, float]:
     low, high = member.family.law.support(**member.keywords)
-    return plain._replace(
-        pdf=_within(low, high, plain.pdf, closed=member.discrete),
-        cdf=_within(low, high, plain.cdf, above="1", closed=member.discrete),
-    )
+    return low, member.values.get("upper", high)  # scipy's is rounded from loc + scale
 
 
-def _arithmetic(member: Member, numbers: dict[str, str]) -> Formulas | None:
-    key = member.key
-    if key in ("gev", "generalised_pareto") and abs(member.values["shape"]) < 1e-8:
-        key, numbers = ("gumbel", numbers) if key == "gev" else ("weibull", numbers | {"c": "1"})
-    if key not in known.ARITHMETIC:
-        return None
-    loc, scale = numbers.get("loc", "0"), numbers.get("scale", "1")
-    z = "x" if member.discrete else f"(x/{scale})" if loc == "0" else f"((x - {loc})/{scale})"
-    pdf, cdf, quantile = (f and f.format(z=z, u="p", **numbers) for f in known.ARITHMETIC[key])
-    return Formulas(f"{pdf}/{scale}", str(cdf), quantile and f"{loc} + {scale}*({quantile})")
+def _effective_support(member: Member) -> tuple[float, float]:
+    """Limits beyond which the density underflows, so that no formula has to work out there."""
+    lower, median, upper = member.ppf([0.25, 0.5, 0.75])
+    spread = max(upper - lower, 1 if member.discrete else 0, abs(median) * 1e-12)
+    with np.errstate(over="ignore"):
+        distances = np.minimum(spread * 2.0 ** np.arange(MOST_DOUBLINGS), 1e300)
+    limits = []
+    for side in (-1, 1):
+        beyond = distances[member.logpdf(median + side * distances) < SMALLEST_LOG]
+        distance = beyond[0] if len(beyond) else distances[-1]
+        step = 10 ** np.floor(np.log10(distance))  # for a short number
+        limits.append(float(f"{side * np.ceil((side * median + distance) / step) * step:.15g}"))
+    low, high = _support(member)
+    return max(limits[0], low), min(limits[1], high)

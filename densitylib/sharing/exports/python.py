@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from densitylib.core.density import Density
-from densitylib.core.wrappers import Restricted, WithMasses
+from densitylib.core.wrappers import Restricted, Rounded, WithMasses
 from densitylib.estimators.parametric import laws
 from densitylib.estimators.parametric.density import Member
 from densitylib.sharing.exports import python_parts as parts
@@ -48,9 +48,15 @@ def script(density: Density, label: str, names: tuple[str, ...]) -> str:
         return (
             f"{about}import densitylib as dl\n\nmodel = dl.Density.from_json(\n{saved}\n)\n\n{use}"
         )
-    imports = "import numpy as np\n" * bool(plain.definitions) + "from scipy import stats\n"
-    code = "\n".join([imports, *plain.definitions, "\n".join(("", *plain.lines, "")), use])
-    return about + (code.replace("pdf", "pmf") if density.discrete else code)
+    modules = "special, stats" if "special." in "".join(plain.definitions) else "stats"
+    imports = "import numpy as np\n" * bool(plain.definitions) + f"from scipy import {modules}\n"
+    lines = "\n".join(("", *plain.lines, ""))
+    return about + "\n".join([imports, *plain.definitions, lines, _in_terms_of(density, use)])
+
+
+def _in_terms_of(density: Density, code: str) -> str:
+    """scipy calls the density of a count its pmf."""
+    return code.replace("pdf", "pmf") if density.discrete else code
 
 
 def _plain(density: Density) -> _Plain | None:
@@ -58,11 +64,14 @@ def _plain(density: Density) -> _Plain | None:
         return _family(density)
     if isinstance(density, Restricted) and (inner := _plain(density.inner)):
         intervals = str(np.array(density.window).tolist()).replace("inf", "np.inf")
-        return inner.then(parts.TRUNCATED, f"model = Truncated(model, {intervals})")
+        line = f"model = Truncated(model, {intervals})"
+        return inner.then(_in_terms_of(density, parts.TRUNCATED), line)
     if isinstance(density, WithMasses) and (inner := _plain(density.inner)):
         masses = f"values={density.values.tolist()}, shares={density.shares.tolist()}"
         line = f"model = PointMasses(model, {masses}, width={float(density.width)})"
-        return inner.then(parts.POINT_MASSES, line)
+        return inner.then(_in_terms_of(density, parts.POINT_MASSES), line)
+    if isinstance(density, Rounded) and (inner := _plain(density.inner)):
+        return inner.then(parts.ROUNDED, "model = Rounded(model)")
     return None
 
 
@@ -75,6 +84,8 @@ def _family(member: Member) -> _Plain:
     arguments = ", ".join(f"{name}={_number(value)}" for name, value in keywords.items())
     if law is laws.kumaraswamy:
         return start.then(parts.KUMARASWAMY, f"model = Kumaraswamy(a=0, b=1)({arguments})")
+    if law is laws.zipf:
+        return start.then(parts.ZIPF, f"model = Zipf(a=1)({arguments})")
     if extra is not None:
         line = f"model = zero_inflated(stats.{law.base.name}({arguments}), extra={extra})"
         return start.then(parts.ZERO_INFLATED, line)

@@ -3,13 +3,23 @@
 KUMARASWAMY = """
 class Kumaraswamy(stats.rv_continuous):
     def _pdf(self, x, a, b):
-        return a * b * x ** (a - 1) * (1 - x**a) ** (b - 1)
+        return a * b * x ** (a - 1) * np.exp(special.xlog1py(b - 1, -(x**a)))
 
     def _cdf(self, x, a, b):
         return -np.expm1(b * np.log1p(-(x**a)))
 
     def _ppf(self, p, a, b):
         return (-np.expm1(np.log1p(-p) / b)) ** (1 / a)
+"""
+
+ZIPF = """
+class Zipf(type(stats.zipf)):
+    # scipy's own CDF adds up every term, which a heavy tail makes too many.
+    def _sf(self, k, a):
+        return special.zeta(a, np.floor(k) + 1) / special.zeta(a)
+
+    def _cdf(self, k, a):
+        return 1 - self._sf(k, a)
 """
 
 ZERO_INFLATED = '''
@@ -54,6 +64,9 @@ class Truncated:
         ends = np.clip(np.expand_dims(x, -1), self.low, self.high)
         return (self.level(ends) - self.starts).sum(axis=-1) / self.totals[-1]
 
+    def sf(self, x):
+        return 1 - self.cdf(x)
+
     def ppf(self, p):
         wanted = np.multiply(p, self.totals[-1])
         at = np.searchsorted(self.totals[1:-1], wanted)
@@ -80,6 +93,10 @@ class PointMasses:
         passed = np.expand_dims(x, -1) >= self.values
         return passed @ self.shares + self.rest * self.law.cdf(x)
 
+    def sf(self, x):
+        ahead = np.expand_dims(x, -1) < self.values
+        return ahead @ self.shares + self.rest * self.law.sf(x)
+
     def ppf(self, p):
         tops = self.cdf(self.values)
         taken = np.clip(np.expand_dims(p, -1) - (tops - self.shares), 0, self.shares)
@@ -87,6 +104,31 @@ class PointMasses:
         for value, top, share in zip(self.values, tops, self.shares):
             x = np.where((top - share < p) & (p <= top), value, x)
         return x
+
+    def rvs(self, size=1, random_state=None):
+        return self.ppf(np.random.default_rng(random_state).random(size))
+'''
+
+ROUNDED = '''
+class Rounded:
+    """`law`, rounded to whole numbers, since the data are counts."""
+
+    def __init__(self, law):
+        self.law = law
+
+    def pmf(self, k):
+        k = np.ceil(np.subtract(k, 0.5))
+        below = self.cdf(k)  # in the upper tail, only sf keeps its digits
+        return np.where(below < 0.999, below - self.cdf(k - 1), self.sf(k - 1) - self.sf(k))
+
+    def cdf(self, x):
+        return self.law.cdf(np.floor(x) + 0.5)
+
+    def sf(self, x):
+        return self.law.sf(np.floor(x) + 0.5)
+
+    def ppf(self, p):
+        return np.ceil(self.law.ppf(p) - 0.5) + 0.0  # no negative zero
 
     def rvs(self, size=1, random_state=None):
         return self.ppf(np.random.default_rng(random_state).random(size))
