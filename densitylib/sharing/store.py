@@ -7,11 +7,13 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import fsspec
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.parsers import ResponseParserError
 
 from densitylib.core.errors import DataError
 
@@ -21,6 +23,7 @@ SMALLEST_FILE = 16_384  # what a file counts as, which bounds their number too
 WRITING_TIME = 3600  # seconds, after which an unfinished file is taken to be abandoned
 KEY = re.compile("[0-9a-f]{32}")
 _FILE = re.compile(rf"(?P<key>{KEY.pattern})\.(snapshot|until-(?P<until>[0-9]+))")
+_LOG = logging.getLogger(__name__)
 
 
 class Store:
@@ -29,10 +32,10 @@ class Store:
     def __init__(self, address: str, megabytes: float = DEFAULT_MEGABYTES) -> None:
         self.in_bucket = address.startswith("s3://")
         if "://" in address and not self.in_bucket:
-            raise DataError(f"{SETTING} must be a folder or an s3:// address.")
+            raise misconfigured(f"{SETTING} must be a folder or an s3:// address.")
         # Other processes write too, so a remembered listing would be wrong.
         self.files = fsspec.filesystem("s3" if self.in_bucket else "file", use_listings_cache=False)
-        self.root = address.rstrip("/") if self.in_bucket else Path(address).expanduser().absolute()
+        self.root = address.rstrip("/") if self.in_bucket else _folder(address)
         self.capacity = megabytes * 2**20
 
     def put(self, key: str, content: bytes, expires: int | None = None) -> None:
@@ -51,18 +54,37 @@ class Store:
                 raise
 
     def get(self, key: str) -> bytes | None:
-        with _reported(), suppress(FileNotFoundError):
-            return self.files.cat_file(self._path(key))
+        with _reported():
+            with suppress(FileNotFoundError):
+                return self.files.cat_file(self._path(key))
+            self._require_root()
         return None
 
     def holds(self, key: str) -> bool:
-        with _reported(), suppress(FileNotFoundError):
-            return bool(self.files.info(self._path(key)))
+        with _reported():
+            if self._about(self._path(key)):
+                return True
+            self._require_root()
         return False
 
     def delete(self, key: str) -> None:
+        """Remove a snapshot and any older version of it, or raise `DataError`."""
         with _reported():
+            self._require_root()
             self._remove(self._path(key))
+
+    def _require_root(self) -> None:
+        """A missing bucket or folder would otherwise pass for a missing snapshot."""
+        if self.in_bucket:
+            bucket, prefix, _ = self.files.split_path(f"{self.root}/")
+            self.files.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+        else:
+            os.scandir(self.root).close()
+
+    def _about(self, path: str) -> dict[str, Any]:
+        with suppress(FileNotFoundError):
+            return self.files.info(path)
+        return {}
 
     def _path(self, key: str, ending: str = "snapshot") -> str:
         if not KEY.fullmatch(key):
@@ -85,8 +107,23 @@ class Store:
             draft.unlink(missing_ok=True)
 
     def _remove(self, path: str) -> None:
-        with suppress(FileNotFoundError):
-            self.files.rm_file(path)
+        if not self.in_bucket:
+            Path(path).unlink(missing_ok=True)
+            return
+        # A versioned bucket only hides a deleted object. Its versions are removed first, so that
+        # a refusal leaves it in sight, to be deleted again.
+        bucket, name, _ = self.files.split_path(path)
+        delete = partial(self.files.call_s3, "delete_object", Bucket=bucket, Key=name)
+        if self._about(path).get("VersionId") or delete().get("DeleteMarker"):
+            for version in self._versions(bucket, name):
+                delete(VersionId=version)
+            if self._versions(bucket, name):
+                raise OSError(f"Versions of {path} remain.")
+
+    def _versions(self, bucket: str, name: str) -> list[str]:
+        found = self.files.call_s3("list_object_versions", Bucket=bucket, Prefix=name)
+        entries = found.get("Versions", []) + found.get("DeleteMarkers", [])
+        return [entry["VersionId"] for entry in entries if entry["Key"] == name]
 
     def _require_room(self, needed: int) -> None:
         if self._sweep() + needed > self.capacity:
@@ -116,14 +153,30 @@ class Store:
         return sum(sizes.values())
 
 
+def misconfigured(message: str) -> DataError:
+    """An error to raise, which the host's log gets too."""
+    _LOG.error("The store of links failed: %s", message)
+    return DataError(message)
+
+
+def _folder(address: str) -> Path:
+    try:
+        return Path(address).expanduser().absolute()
+    except RuntimeError as error:
+        raise misconfigured(f"{SETTING} is in a home folder that does not exist.") from error
+
+
 @contextmanager
 def _reported() -> Iterator[None]:
     """The cause goes to the host's log only, since it names paths and accounts."""
     try:
         yield
-    except (OSError, BotoCoreError, ClientError) as error:
-        logging.getLogger(__name__).error("The store of links failed: %s", error)
+    except DataError:
+        raise
+    # botocore raises a plain ValueError for a malformed endpoint.
+    except (OSError, ValueError, BotoCoreError, ClientError, ResponseParserError) as error:
+        _LOG.error("The store of links failed: %s: %s", type(error).__name__, error)
         raise DataError(
-            "The store of links is out of reach or out of space. Try again later, or ask whoever "
-            f"hosts the app to check {SETTING}."
+            "The store of links is out of reach, out of space, or refused the request. Try again "
+            f"later, or ask whoever hosts the app to check {SETTING}."
         ) from error

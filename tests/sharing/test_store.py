@@ -4,9 +4,12 @@ import secrets
 import subprocess
 import sys
 import time
+from functools import partial
 
+import boto3
 import pandas as pd
 import pytest
+from s3fs import S3FileSystem
 
 from densitylib.core.errors import DataError
 from densitylib.sharing import links
@@ -113,6 +116,102 @@ def test_a_failed_write_leaves_nothing_and_issues_no_link(tmp_path, monkeypatch)
 def test_a_missing_bucket_issues_no_link(bucket):
     with pytest.raises(DataError, match="DENSITYLIB_STORE"):
         links.create(snapshot(), Store(f"{bucket}-absent/links"))
+
+
+def assert_store_error(address, caplog, writing=True):
+    store, key = Store(address), "a" * 32
+    actions = [lambda key: links.load({"link": key}, store), store.holds, store.delete]
+    for action in actions + [lambda key: store.put(key, b"x")] * writing:
+        caplog.clear()
+        with pytest.raises(DataError, match="check DENSITYLIB_STORE"):
+            action(key)
+        assert "The store of links failed" in caplog.text
+
+
+@pytest.mark.parametrize("name", [f"{BUCKET}-absent", f"{BUCKET}-absent/links", "no good/x", ""])
+def test_a_wrong_bucket_is_a_store_error(bucket, name, caplog):
+    assert_store_error(f"s3://{name}", caplog)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"AWS_ENDPOINT_URL_S3": "not a url"},
+        {"AWS_ENDPOINT_URL_S3": "127.0.0.1:{port}"},
+        {"AWS_ENDPOINT_URL_S3": "http://127.0.0.1:port"},
+        {"AWS_ENDPOINT_URL_S3": "http://127.0.0.1:{port}/elsewhere"},
+        {"AWS_DEFAULT_REGION": "no region"},
+        {"AWS_PROFILE": "absent"},
+        {"AWS_SECRET_ACCESS_KEY": ""},
+        {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""},
+    ],
+    ids=str,
+)
+def test_a_wrong_setting_is_a_store_error(bucket, settings, monkeypatch, caplog):
+    port = os.environ["AWS_ENDPOINT_URL"].rpartition(":")[2]
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value.format(port=port))
+    monkeypatch.setattr(S3FileSystem, "cachable", False)  # a cached client has the old settings
+    assert_store_error(f"{bucket}/links", caplog)
+
+
+def test_a_wrong_folder_is_a_store_error(tmp_path, caplog):
+    assert_store_error(str(tmp_path / "absent"), caplog, writing=False)
+    (tmp_path / "file").touch()
+    assert_store_error(str(tmp_path / "file"), caplog)
+    with pytest.raises(DataError, match="home folder"):
+        Store("~nobody-of-this-name/links")
+
+
+@pytest.fixture
+def versioned(bucket):
+    """A client, and the name of a new bucket that keeps versions."""
+    client, name = boto3.Session().client("s3"), secrets.token_hex(8)
+    client.create_bucket(Bucket=name, ObjectLockEnabledForBucket=True)
+    client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
+    return client, name
+
+
+def versions(client, name):
+    found = client.list_object_versions(Bucket=name)
+    return [entry["Key"] for entry in found.get("Versions", []) + found.get("DeleteMarkers", [])]
+
+
+def test_deletion_and_expiry_leave_no_version(versioned, monkeypatch):
+    client, name = versioned
+    store, now = Store(f"s3://{name}/links"), int(time.time())
+    deleted, expired, hidden, kept = (letter * 32 for letter in "abcd")
+    for key, expires in [(deleted, None), (expired, now + 100), (hidden, now + 100)] * 2:
+        store.put(key, b"rows", expires)
+    client.delete_object(Bucket=name, Key=f"links/{hidden}.snapshot")
+    store.delete(deleted)
+    monkeypatch.setattr(time, "time", lambda: now + 101)
+    store.put(kept, b"rows")
+    assert versions(client, name) == [f"links/{kept}.snapshot"]
+
+
+def test_a_snapshot_from_before_versioning_is_removed(bucket):
+    client, name, key = boto3.Session().client("s3"), secrets.token_hex(8), "a" * 32
+    client.create_bucket(Bucket=name)
+    (store := Store(f"s3://{name}")).put(key, b"rows")
+    client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
+    store.delete(key)
+    assert not versions(client, name)
+
+
+def test_a_version_that_may_not_be_deleted_is_an_error(versioned, caplog):
+    client, name = versioned
+    store, key = Store(f"s3://{name}"), "a" * 32
+    store.put(key, b"rows")
+    hold = partial(client.put_object_legal_hold, Bucket=name, Key=f"{key}.snapshot")
+    hold(LegalHold={"Status": "ON"})
+    with pytest.raises(DataError, match="refused"):
+        store.delete(key)
+    assert "The store of links failed" in caplog.text
+    assert store.holds(key)
+    hold(LegalHold={"Status": "OFF"})
+    store.delete(key)
+    assert not versions(client, name)
 
 
 @pytest.mark.parametrize("key", ["", "../outside", "*", "a" * 31, "a" * 32 + "\n"])
