@@ -6,26 +6,36 @@ from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.comparison.verdict import headline
 from densitylib.figures import fit
 from densitylib.tables.samples import SAMPLES
-from densitylib.ui import controls, description, file_report, page, source, standings, views
-from densitylib.ui.export import export_menu
+from densitylib.ui import (
+    controls,
+    description,
+    file_report,
+    filters,
+    page,
+    reading_options,
+    source,
+    standings,
+    state,
+    views,
+)
+from densitylib.ui.export import export_model
 
 lab = page.open_page("", "Density Lab")
-source.choose_table(lab.table)
-source.upload_problem()
+source.choose_table()
+source.refusal()
 chart, side = page.chart_and_side()
 summary = side.container()
 
 # These come before the fit, so that a setting that spoils it can still be undone.
 with side.popover("Change how it is read", width="stretch"):
-    description.edit_description()
+    description.edit_description(lab)
 with side.popover("Weights and censoring", width="stretch"):
-    description.edit_weights_and_censoring(lab)
+    description.edit_weights(lab)
+    description.edit_censoring(lab)
 with side.popover("Filter rows", width="stretch"):
-    description.edit_filters(lab)
-left_out = lab.table.reading.left_out_count if lab.table.reading else 0
-notes = f", and {left_out:,} note{'s' * (left_out > 1)} on reading it" if left_out else ""
-with (report := controls.section("table", f"The table{notes}")):
-    file_report.read_options(lab.table.reading)
+    filters.edit_filters(lab)
+with (report := controls.section("table", "The table")):
+    reading_options.of_table("reading", lab.table, state.session().load)
     if report.open:
         file_report.preview(lab.table)
     if lab.study.sample:
@@ -44,7 +54,8 @@ with chart:
     st.markdown(f"**{headline(board)}**")
     controls.show(fit.density(picture, views.with_truth(lab, [best])))
     views.density_notes(picture)
+    file_report.notes(lab.table)
 with side:
-    export_menu(lab, ENSEMBLE, "Ensemble", best.density, stretch=True)
+    export_model(lab, ENSEMBLE, "Ensemble", best.density)
     page.link("leaderboard", "See the leaderboard")
     page.link("answers", "Ask for a percentile")

@@ -61,8 +61,6 @@ def main(arguments: list[str] | None = None) -> None:
 def _serve(options: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
-    from densitylib.tables.reading import limits
-
     os.environ.setdefault(
         "DENSITYLIB_STORE", str(user_data_path("densitylib", appauthor=False) / "links")
     )
@@ -70,7 +68,6 @@ def _serve(options: argparse.Namespace) -> None:
         "server.address": options.host,
         "server.port": options.port,
         "server.headless": options.no_browser or None,
-        "server.maxUploadSize": limits().megabytes,
         "logger.hideWelcomeMessage": options.host in ("0.0.0.0", "::"),
     }
     given = [f"--{name}={value}" for name, value in flags.items() if value is not None]
@@ -90,12 +87,12 @@ def _compare(options: argparse.Namespace) -> None:
     weights = options.counts or options.survey_weights
     names = options.column or measurements(frame.drop(columns=[weights], errors="ignore"))[:1]
     roles = Roles(
-        column=next(iter(names), None),
+        column=names[0] if len(names) == 1 else None,
         columns=tuple(names),
         weights=weights,
         weight_kind="counts" if options.counts else "survey",
     )
-    data = observations(frame, roles, options.seed, several=len(names) > 1)
+    data = observations(frame, roles, options.seed)
     board = rank(data, split)
     if options.json:
         table = json.loads(board.table.reset_index().to_json(orient="records", double_precision=15))

@@ -5,7 +5,7 @@ import streamlit as st
 from densitylib.ui import controls, page, several
 from densitylib.ui.answers import asking, tails, unusual
 from densitylib.ui.answers.subject import Subject
-from densitylib.ui.export import export_menu
+from densitylib.ui.export import export_model
 
 TABS = {
     "Percentile": asking.percentile,
@@ -15,7 +15,7 @@ TABS = {
     "Unusual rows": unusual.unusual_rows,
 }
 
-lab = page.open_page("answers")
+lab = page.open_page("answers", one_column=False)
 view, tab = controls.tabs("answers_view", list(TABS))
 with tab:
     answer, side = page.chart_and_side()
@@ -26,6 +26,7 @@ with side:
 if joint:
     with question.popover("Choose columns", width="stretch"):
         lab = several.choose_columns(lab, several.WHOLE_ROW)
+page.name_columns(lab)
 with answer:
     if joint:
         _ = lab.data  # so that a refusal appears here, and not among the controls
@@ -34,7 +35,7 @@ with answer:
     board = lab.board()
 with model:
     subject = Subject.chosen(lab, board)
-    export_menu(lab, subject.key, subject.curve.label, subject.curve.density, stretch=True)
+    export_model(lab, subject.key, subject.curve.label, subject.curve.density)
 with question:
     draw = TABS[view](subject)
 with answer:

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from densitylib.ui import method, page, settings, views
+from densitylib.ui import method, page, settings, text, views
 
 lab = page.open_page("histogram")
 chart, side = page.chart_and_side()
 histogram = method.Method.fitted(lab, "histogram")
 
 with side:
-    settings.tunable("histogram", "bins", histogram.in_use("bins"))
-    settings.widgets("histogram", ["binning", "prior"])
+    settings.tunable(lab, "histogram", "bins", histogram.in_use("bins"))
+    if histogram.tuned:
+        text.facts({"Bins in use": f"**{histogram.tuned.density.params['bins']:,}**"})
+    settings.show(lab, "histogram", ["binning", "prior"])
     picture = views.axis_choice(lab)
     histogram.actions()
 

@@ -1,7 +1,5 @@
 """Kernel density estimation."""
 
-import streamlit as st
-
 from densitylib.analysis.parts import single_kernels
 from densitylib.core.scales import Scale
 from densitylib.estimators.kde.estimator import Kde
@@ -14,13 +12,14 @@ chart, side = page.chart_and_side()
 kde = method.Method.fitted(lab, "kde")
 
 with side:
-    scale = str(lab.study.settings.get("kde", {}).get("scale", "raw"))
+    scale = str(lab.choices.settings.get("kde", {}).get("scale", "raw"))
     usable = "raw" if Scale.objection(scale, data.rest) else scale
     typical = lab.cached(("typical", usable), lambda: Kde(scale=usable).chosen(data.rest))
-    settings.tunable("kde", "bandwidth", kde.in_use("bandwidth"), typical["bandwidth"])
+    settings.tunable(lab, "kde", "bandwidth", kde.in_use("bandwidth"), typical["bandwidth"])
     picture = views.axis_choice(lab)
-    with st.expander("Kernel, scale and bounds"):
-        settings.widgets("kde", ["kernel", "scale", "adaptive", "reflect"])
+    # Nothing spills over a bound on another scale, so there is nothing to reflect.
+    names = ["kernel", "scale", "adaptive", *["reflect"] * (scale == "raw")]
+    settings.panel(lab, "Kernel, scale and bounds", "kde", names)
     kde.actions()
 
 with chart:

@@ -12,7 +12,9 @@ EXPERIMENTS = {
     "Central limit": sampling.central_limit,
 }
 
-lab = page.open_page("lab")
-experiment, tab = controls.tabs("experiment", list(EXPERIMENTS))
+lab = page.open_frame("lab")
+experiment, tab = controls.tabs("experiment", EXPERIMENTS, controls.LAB)
+if lab:
+    page.name_columns(lab, contest.own_columns(lab) if experiment == "Five methods" else None)
 with tab:
     EXPERIMENTS[experiment](lab)

@@ -13,23 +13,25 @@ from densitylib.ui import controls, method, page, settings, text, views
 METHODS = {"mixture": "EM", "mixture_variational": "Variational Bayes"}
 
 lab = page.open_page("mixture", "Gaussian mixture")
+data = lab.data  # so that a refusal does not appear among the controls
 chart, side = page.chart_and_side()
 
 with side:
     size = st.container()
-    key = controls.choice("mixture_method", "Fitted by", METHODS)
+    key = controls.choice("mixture_method", "Fitted by", METHODS, of=lab.column)
     mixture = method.Method.fitted(lab, key)
     tuned = mixture.tuned
     with size:
         if key == "mixture":
-            settings.tunable(key, "components", mixture.in_use("components"))
+            settings.tunable(lab, key, "components", mixture.in_use("components"))
         elif tuned:
             text.facts(
                 {"Components with most evidence": f"**{tuned.density.params['components']}**"}
             )
     picture = views.axis_choice(lab)
-    with st.expander("Scale and prior"):
-        settings.widgets(key, ["scale", "prior"] if key == "mixture" else ["scale"])
+    settings.panel(
+        lab, "Scale and prior", key, ["scale", "prior"] if key == "mixture" else ["scale"]
+    )
     mixture.actions()
     if tuned:
         sections.memberships_button(lab, tuned)

@@ -16,11 +16,12 @@ VIEWS = {
     "Samples": samples.samples,
 }
 
-lab = page.open_page("multivariate")
+lab = page.open_page("multivariate", one_column=False)
 chart, side = page.chart_and_side()
 
 with side, st.popover("Columns", icon=":material/view_column:", width="stretch"):
     lab = several.choose_columns(lab)
+page.name_columns(lab)
 
 with chart:
     data = lab.data

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import streamlit as st
-
 from densitylib.analysis.estimates import Estimates
 from densitylib.figures import fit
 from densitylib.ui import families, method, page, settings, views
@@ -15,15 +13,14 @@ with chart:
     board = lab.board()
 
 with side:
-    key = families.choose_family(board)
+    key = families.choose_family(lab, board)
     family = method.Method.fitted(lab, key)
     estimates = None
     if tuned := family.tuned:
         estimates = lab.cached(("inference", tuned.estimator), partial(Estimates, tuned, lab.data))
         families.key_figures(lab, estimates)
     picture = views.axis_choice(lab)
-    with st.expander("Pin a parameter"):
-        settings.widgets(key, lab.study.estimator(key).settings())
+    settings.panel(lab, "Pin a parameter", key, lab.choices.estimator(key).settings())
     family.actions()
 
 with chart:

@@ -15,8 +15,9 @@ from streamlit.testing.v1 import AppTest
 
 from densitylib.home import DASHBOARD
 from densitylib.sharing.address import to_query
-from densitylib.sharing.study import sample_study
+from densitylib.sharing.study import ColumnChoices, sample_study
 from densitylib.ui.page import script
+from densitylib.ui.table import sample_table
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PATIENCE = 120  # seconds
@@ -113,17 +114,50 @@ def open_app(address, sample="penguins", content=None, **changes):
     if content is not None:
         app.run().file_uploader[0].upload("mine.csv", content).run()
         return visit(app, address, **changes)
-    app.query_params.update(to_query(sample_study(sample).changed(**changes)))
+    study = sample_study(sample).with_defaults(sample_table(sample).frame)
+    app.query_params.update(to_query(with_changes(study, **changes)))
     return visit(app, address)
+
+
+def with_changes(study, view=None, **changes):
+    """Choices about a column go to the study's column. Each control finds its value in `view`."""
+    own = {name: changes.pop(name) for name in changes.keys() & ColumnChoices.model_fields}
+    if view is not None:
+        own, changes = own | {"view": view}, changes | {"view": view, "lab": view}
+    study = study.changed(**changes)
+    return study.with_choices(study.column, **own) if own else study
 
 
 def visit(app, address, **changes):
     """Go to a page in the test harness, with some changes to the study."""
     if changes:
-        app.session_state.study = app.session_state.study.changed(**changes)
+        app.session_state.session.choose(with_changes(study_of(app), **changes))
     app.switch_page(script(address)).run()
     assert not app.exception, app.exception[0].stack_trace
     return app
+
+
+def study_of(app):
+    return app.session_state.session.study
+
+
+def control(app, label):
+    """The one widget with this label."""
+    kinds = ("selectbox", "multiselect", "text_input", "number_input", "date_input", "toggle")
+    kinds += ("radio", "select_slider", "slider", "button")
+    (found,) = (own for kind in kinds for own in getattr(app, kind) if own.label == label)
+    return found
+
+
+def words(app):
+    shown = [*app.markdown, *app.caption, *app.info, *app.warning, *app.error, *app.text]
+    return " ".join(item.value for item in shown)
+
+
+def in_effect(app):
+    """The buttons in the line under the heading, by their words."""
+    found = [own for own in app.button if str(own.key).startswith("in_effect")]
+    return {own.label.replace("\\", ""): own for own in found}
 
 
 def has_chart(app):

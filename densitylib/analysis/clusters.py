@@ -37,6 +37,15 @@ def memberships(density: Density, data: Observations) -> Array:
     return chances
 
 
+def membership_table(density: Density, data: Observations, index: pd.Index) -> pd.DataFrame:
+    """With each row's value, and its entry in the `index` of the frame that `data` came from."""
+    table = pd.DataFrame(memberships(density, data).round(6))
+    table = table.rename(columns=lambda at: f"component {at + 1}")
+    table.insert(0, data.names[0], data.values, allow_duplicates=True)
+    table.insert(0, index.name, index[data.kept], allow_duplicates=True)
+    return table
+
+
 @quiet
 def em_steps(mixture: Mixture, data: Observations) -> dict[int, tuple[Density, float]]:
     """Plain EM from equal slices of the rows. Step -> the density, and its mean log-likelihood."""

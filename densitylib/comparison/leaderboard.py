@@ -16,6 +16,7 @@ from densitylib.core.observations import Observations
 from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
 from densitylib.core.tuning import Trials
+from densitylib.estimators.naming import all_settings, in_words
 from densitylib.estimators.registry import models
 
 ENSEMBLE = "ensemble"
@@ -46,7 +47,7 @@ class Leaderboard:
     score, score_se  mean held-out log-likelihood in nats per row, and its standard error
     gap, gap_se      how far the score lies below the best, and the paired standard error
     close_to_best    the gap is within two of those errors
-    settings         what tuning chose
+    settings         what tuning chose; for a row set by hand, every setting
     parameters       how many numbers were fitted; for a smoother, the effective count
     floored          test rows that the model all but ruled out
     by_hand          its settings were chosen by a person, who may have seen the test rows
@@ -90,11 +91,14 @@ def rank(
         if progress:
             progress(done / (len(everyone) + 1), model.label)
         try:
-            trials[key] = own = Trials(model.estimator, folds, sets)
+            own = Trials(model.estimator, folds, sets)
+            # A person's settings can be finer than the quick fits that rank the rest allow for.
+            fit = own.refitted if key in by_hand else own.density
+            tested = [fit(frozenset({test}), own.best(test)) for test in folds.tests]
         except DataError as reason:
             skipped[key] = str(reason)
             continue
-        scored[key] = exam.sit([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
+        trials[key], scored[key] = own, exam.sit(tested)
     members = {key: own for key, own in trials.items() if key not in by_hand}
     if not members:
         raise DataError(f"No model can be fitted. {next(iter(skipped.values()))}")
@@ -102,15 +106,16 @@ def rank(
     best, recipe = ensemble(members, folds, None)
     recipes = {ENSEMBLE: recipe}
 
-    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", {}, best)}
-    rows[ENSEMBLE]["settings"] = f"{len(best.params)} models"
+    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", f"{len(best.params)} models", best)}
     makers: dict[str, Callable[[], Density]] = {ENSEMBLE: lambda: best}
     for key, own in trials.items():
         winner = own.best(None)
         candidate, quick = own.candidates[winner], own.density(frozenset(), winner)
-        rows[key] = _describe(
-            everyone[key].label, candidate.method, candidate.chosen(data.rest), quick
+        chosen = candidate.chosen(data.rest)
+        settings = (
+            all_settings(everyone[key].estimator, chosen) if key in by_hand else in_words(chosen)
         )
+        rows[key] = _describe(everyone[key].label, candidate.method, settings, quick)
         makers[key] = partial(fit_one, candidate, data)
         recipes[key] = ((1.0, candidate),)
     table = exam.standings(scored).join(pd.DataFrame.from_dict(rows, orient="index"))
@@ -121,9 +126,6 @@ def rank(
     )
 
 
-def _describe(label: str, method: str, chosen: dict[str, float], fit: Density) -> dict[str, object]:
-    settings = ", ".join(
-        f"{name} {value:.{3 if value % 1 else 9}g}" for name, value in chosen.items()
-    )
+def _describe(label: str, method: str, settings: str, fit: Density) -> dict[str, object]:
     parameters = round(float(fit.parameter_count), 1)
     return {"model": label, "method": method, "settings": settings, "parameters": parameters}

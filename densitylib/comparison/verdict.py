@@ -1,9 +1,9 @@
 """What a leaderboard says, in plain sentences."""
 
-import numpy as np
 import pandas as pd
 
 from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
+from densitylib.core import digits
 
 GAP_THAT_MATTERS = 0.005  # nats; with enough rows, far smaller gaps are beyond doubt
 
@@ -30,9 +30,8 @@ def gap_meaning(board: Leaderboard) -> str:
     if behind.empty:
         return "These rows put no model clearly behind the best."
     row = behind.iloc[0]
-    more = np.expm1(min(row.gap, 20))
-    ratio = f"{100 * more:.2g}% more" if more < 0.99 else f"{more + 1:,.1f} times as"
     return (
-        f"The first model clearly behind is “{row.model}”, by {row.gap:.2g} nats: "
-        f"the best finds a typical unseen row {ratio} probable."
+        f"The first model clearly behind is “{row.model}”, "
+        f"by {digits.number(row.gap, digits=2)} nats: "
+        f"the best finds a typical unseen row {digits.ratio(row.gap)} probable."
     )

@@ -39,7 +39,7 @@ def shaded(
         height = [top / 2] * 2
         bar = line(np.clip(interval, low, high), height, "95% interval", {"color": RED, "width": 2})
         ticks = {"mode": "lines+markers", "marker": {"symbol": "line-ns-open", "size": 10}}
-        figure.add_trace(bar | ticks | {"hovertemplate": "%{x:.5~g}"})
+        figure.add_trace(bar | ticks | {"hovertemplate": "%{x}"})
     return figure.update_layout(height=HEIGHT, yaxis_range=[0, top])
 
 
@@ -66,7 +66,7 @@ def unusual_values(picture: Picture, curve: fit.Curve, values: Array) -> go.Figu
     figure = fit.density(picture, [curve])
     height = np.full(len(values), figure.layout.yaxis.range[1] / 25)
     points = _markers(np.clip(values, *picture.window), height, "Most unusual", RED, 9)
-    figure.add_trace(points | {"customdata": values, "hovertemplate": "%{customdata:.6~g}"})
+    figure.add_trace(points | {"customdata": values, "hovertemplate": "%{customdata}"})
     return figure.update_layout(height=HEIGHT)
 
 

@@ -59,7 +59,7 @@ def densities(
             base = np.array([at, at])
             traces.append(line(x[[0, -1]], base, name, {"width": 0}, hovertemplate=None))
             traces[-1]["hoverinfo"] = "skip"
-            look |= {"customdata": heights, "hovertemplate": "%{x:.5~g}: %{customdata:.3~g}"}
+            look |= {"customdata": heights, "hovertemplate": "%{x}: %{customdata:.3~g}"}
             look |= {"fill": "tonexty", "fillcolor": faded(style["color"], 0.3)}
             heights = at - 1.3 * np.minimum(heights / top, 1)
         else:
@@ -109,7 +109,7 @@ def _dots(x: Any, y: Any, low: Any, high: Any, name: str, colour: Any) -> dict[s
         mode="markers",
         marker={"color": colour, "size": 9, "symbol": symbols},
         error_x=bars | {"color": colour if isinstance(colour, str) else GREY, "width": 0},
-        hovertemplate="%{x:.4~g}",
+        hovertemplate="%{x}",
     )
 
 
@@ -140,7 +140,7 @@ def gains(groups: Sequence[Group], table: pd.DataFrame) -> go.Figure:
 
 def along(picture: Picture, groups: Sequence[Group], x: Array, chances: Array) -> go.Figure:
     traces = [
-        line(x, row, _name(groups[at]), _style(groups, at), hovertemplate="%{x:.5~g}: %{y:.1%}")
+        line(x, row, _name(groups[at]), _style(groups, at), hovertemplate="%{x}: %{y:.1%}")
         for at, row in enumerate(chances)
     ]
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from densitylib.analysis.bayes.summary import ParameterSummary
 from densitylib.core.arrays import Array
 from densitylib.figures.style import (
     BLUE,
@@ -46,7 +47,7 @@ def surface(
         "contours": {"start": -9, "end": -1, "size": 1},
         "line": {"width": 0},
         "colorbar": {"title": {"text": DROP, "side": "right"}, "thickness": 12},
-        "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.2f}<extra></extra>",
+        "hovertemplate": "%{x}, %{y}: %{z:.2f}<extra></extra>",
     }
     region = grid | {
         "contours": {"start": level, "end": level, "size": 1, "coloring": "none"},
@@ -61,16 +62,34 @@ def surface(
 
 
 def beliefs(
-    name: str, x: Array, heights: Mapping[str, Array], interval: Sequence[float]
+    name: str, x: Array, heights: Mapping[str, Array], summary: ParameterSummary
 ) -> go.Figure:
-    """The credible `interval` is shaded under the posterior, or under MCMC's estimate of it."""
-    inside = np.linspace(interval[0], interval[1], 120).clip(x[0], x[-1])
-    under = np.interp(inside, x, heights.get("Posterior", heights.get("MCMC")))  # type: ignore[arg-type]
+    """The credible interval is shaded under the posterior, or under MCMC's estimate of it."""
+    posterior = heights["Posterior" if "Posterior" in heights else "MCMC"]
+    inside = np.linspace(summary.low, summary.high, 120).clip(x[0], x[-1])
+    under = np.interp(inside, x, posterior)
     shade = line(
         inside, under, "95% credible", {"width": 0}, fill="tozeroy", fillcolor=faded(BLUE, 0.18)
     )
     traces = [line(x, y, label, STYLES[label] | {"width": 2.4}) for label, y in heights.items()]
-    return chart([*traces, shade], name, "Density of belief", yaxis_rangemode="tozero")
+    marks = []
+    if np.isfinite(summary.map):
+        stem = [0, np.interp(summary.map, x, posterior)]
+        marks.append(line([summary.map] * 2, stem, "MAP", {"color": RED, "width": 2}))
+    if np.isfinite(summary.mean):
+        spread = {"array": [summary.sd], "color": BLUE, "visible": bool(np.isfinite(summary.sd))}
+        dot = {"mode": "markers", "marker": {"color": BLUE, "size": 10}, "error_x": spread}
+        height = [0.15 * posterior.max()]
+        marks.append(
+            line([summary.mean], height, "Posterior mean ± sd", {}, **dot, hovertemplate="%{x}")
+        )
+    return chart(
+        [*traces, shade, *marks],
+        name,
+        "Density of belief",
+        xaxis_range=x[[0, -1]],
+        yaxis_rangemode="tozero",
+    )
 
 
 def traces(name: str, chains: Array) -> go.Figure:

@@ -74,7 +74,7 @@ def axis_type(log: bool) -> dict[str, Any]:
 
 def line(x: Any, y: Any, name: str, style: dict[str, Any], **more: Any) -> dict[str, Any]:
     trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": literal(name)}
-    return trace | {"line": style, "hovertemplate": "%{x:.5~g}: %{y:.3~g}"} | more
+    return trace | {"line": style, "hovertemplate": "%{x}: %{y:.3~g}"} | more
 
 
 def band(x: Any, low: Any, high: Any, name: str, colour: str) -> list[dict[str, Any]]:

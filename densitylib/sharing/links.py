@@ -64,13 +64,17 @@ def load(query: Mapping[str, str], store: Store | None) -> Snapshot:
     return snapshot
 
 
-def study_in(query: Mapping[str, str], sent: Study) -> Study:
+def study_in(query: Mapping[str, str], snapshot: Snapshot) -> Study:
     """The study that was sent, or what its recipient has since made of it."""
     if "version" not in query:
-        return sent
-    study = from_query(query)
-    same_flag = study.censor_column == sent.censor_column
-    return study.changed(censor_level=sent.censor_level) if same_flag else study
+        return snapshot.study.with_defaults(snapshot.frame)
+    study = from_query(query, snapshot.frame, snapshot.secret)
+    if query["version"] == "1":  # its addresses left out the value that marks a censored row
+        for name, sent in snapshot.study.by_column.items():
+            for own in study.by_column.keys() & {name, study.column}:
+                if sent.censoring and study.about(own).censor_column == sent.censor_column:
+                    study = study.with_choices(own, censor_level=sent.censor_level)
+    return study
 
 
 def required(store: Store | None) -> Store:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from densitylib.tables.roles import Frozen, as_text
+from densitylib.tables.columns import as_text
+from densitylib.tables.fields import Frozen
 
 TYPES = r"^(float64|int64|bool|(datetime|timedelta)64\[(s|ms|us|ns)\]|interval|str|category)$"
 _STORED_AS = {"interval": "2f8", "str": "i4", "category": "i4"}

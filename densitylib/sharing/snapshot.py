@@ -1,9 +1,10 @@
 """What a link to an upload carries: some columns of some rows, and the study."""
 
-import re
+import hashlib
 import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, Self
 
 import numpy as np
@@ -14,24 +15,32 @@ from pydantic import Field
 from densitylib.core.errors import DataError
 from densitylib.sharing import packing
 from densitylib.sharing.address import DAMAGED, NEWER
-from densitylib.sharing.study import Study, view_key
+from densitylib.sharing.study import Study
+from densitylib.sharing.version_1 import StudyV1
+from densitylib.tables.columns import as_text, numeric_columns
+from densitylib.tables.fields import Frozen
+from densitylib.tables.filters import filtered
 from densitylib.tables.reading import ReadOptions, limits
-from densitylib.tables.roles import Frozen, filtered
 
-FORMAT, VERSION = "densitylib-snapshot", 1
+FORMAT, VERSION = "densitylib-snapshot", 2
 MOST_MEGABYTES = 200  # unpacked
 MOST_BYTES = MOST_MEGABYTES * 2**20
 ROW_STEPS = packing.Layout(name="", type="int64")  # differences of row numbers compress to nothing
-_NEVER_A_COLUMN = re.compile("(model|view|overlay|family)$")  # controls that hold our own words
 
 
 class _Header(Frozen):
     format: Literal["densitylib-snapshot"]
-    version: Literal[1]
+    version: Literal[2]
     expires: int | None
     study: Study
+    numbering: Literal["line", "row"] = "row"  # what the rows' numbers count
     rows: int = Field(ge=1)
     columns: tuple[packing.Layout, ...] = Field(min_length=1)
+
+
+class _HeaderV1(_Header):
+    version: Literal[1]  # type: ignore[assignment]
+    study: StudyV1  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +48,18 @@ class Snapshot:
     frame: pd.DataFrame
     study: Study
     expires: int | None = None  # seconds since 1970
+    secret: bytes = b""  # a hash of the bytes that it was read from
 
     @classmethod
     def take(
         cls, frame: pd.DataFrame, study: Study, columns: Collection[str], expires: int | None = None
     ) -> Self:
-        """The rows that pass the filters, and a study with no trace of the other columns."""
-        wanted = {*columns, *essential_columns(study)}
-        shared = [name for name in frame.columns if name in wanted]
-        if not shared:
-            raise DataError("No column is in use, so there is nothing to share.")
+        """These columns of the rows that pass the filters, and no trace of anything else."""
+        shared = [name for name in frame.columns if name in columns]
+        if not numeric_columns(frame[shared]):
+            raise DataError("A link needs a column of numbers, or there is nothing to share.")
         rows = filtered(frame, study.filters)[shared]
-        return cls(rows, _confined(study, set(shared), set(frame.columns) - wanted), expires)
+        return cls(rows, _confined(study, rows), expires)
 
     def to_bytes(self) -> bytes:
         _check_size(self.frame.size)  # a cell takes a byte at least, so this spares the packing
@@ -58,9 +67,10 @@ class Snapshot:
         _check_size(sum(packing.memory(*pair) for pair in packed))
         header = _Header(
             format="densitylib-snapshot",
-            version=1,
+            version=2,
             expires=self.expires,
             study=self.study,
+            numbering=self.frame.index.name or "row",
             rows=len(self.frame),
             columns=tuple(layout for layout, _ in packed),
         )
@@ -73,39 +83,21 @@ class Snapshot:
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
         try:
-            return cls(*_read(packed))
+            return cls(*_read(packed), hashlib.sha256(packed).digest())
         except DataError:
             raise
         except (ValueError, LookupError, TypeError, OverflowError, zlib.error) as error:
             raise DataError(DAMAGED) from error
 
 
-def essential_columns(study: Study) -> list[str]:
-    """Those that the study's numbers depend on, whatever the page."""
-    names = [study.column, study.weights, study.censoring and study.censor_column]
-    return list(dict.fromkeys(filter(None, names)))
+def _confined(study: Study, rows: pd.DataFrame) -> Study:
+    @cache
+    def levels(column: str) -> set[str]:
+        return set(as_text(rows[column].drop_duplicates()))
 
-
-def _confined(study: Study, shared: set[str], others: set[str]) -> Study:
-    marks = tuple(view_key("", name) for name in others)
-    view = {}
-    for key, value in study.view.items():
-        unshared = set() if _NEVER_A_COLUMN.search(key) else others
-        if isinstance(value, tuple):
-            value = tuple(item for item in value if item not in unshared)
-        if not key.endswith(marks) and value not in unshared:
-            view[key] = value
-    flagged = study.censor_column in shared
-    columns = [name for name in study.columns if name in shared]
-    return study.changed(
-        sample=None,
-        filters=(),
-        reading=ReadOptions(),
-        view=view,
-        columns=columns if len(columns) > 1 else (),
-        label=study.label if study.label in shared else None,
-        censor_column=study.censor_column if flagged else None,
-        censor_level=study.censor_level if flagged and study.censoring != "interval" else None,
+    return study.changed(sample=None, filters=(), reading=ReadOptions()).renamed(
+        lambda name: name if name in rows.columns else None,
+        lambda column, level: level if level in levels(column) else None,
     )
 
 
@@ -124,7 +116,7 @@ def _read(packed: bytes) -> tuple[pd.DataFrame, Study, int | None]:
     fields = pydantic_core.from_json(content[:end])
     if fields["format"] == FORMAT and fields["version"] > VERSION:
         raise DataError(NEWER)
-    header = _Header.model_validate(fields)
+    header = (_HeaderV1 if fields["version"] == 1 else _Header).model_validate(fields)
     names = {layout.name for layout in header.columns}
     if not stream.eof or header.study.sample or len(names) < len(header.columns):
         raise DataError(DAMAGED)
@@ -134,4 +126,7 @@ def _read(packed: bytes) -> tuple[pd.DataFrame, Study, int | None]:
     pairs = list(zip(header.columns, arrays, strict=True))
     _check_size(sum(packing.memory(*pair) for pair in pairs))
     columns = {layout.name: packing.unpack(layout, cells) for layout, cells in pairs}
-    return pd.DataFrame(columns, index=steps.cumsum()), header.study, header.expires
+    frame = pd.DataFrame(columns, index=pd.Index(steps.cumsum(), name=header.numbering))
+    if isinstance(header, _HeaderV1):  # it counted rows from 0
+        return frame.set_axis(frame.index + 1), header.study.migrated(frame), header.expires
+    return frame, header.study, header.expires

@@ -1,16 +1,38 @@
-"""Which columns are measurements, and which could label groups."""
+"""Which columns are measurements and which are labels, and the levels of a label."""
 
 import re
 
 import numpy as np
 import pandas as pd
 
+from densitylib.core.errors import DataError
+
+FEWEST_ROWS = 3  # one each to train, validate and test
+MOST_LEVELS = 1000  # that a person can pick from
 LOOKED_AT = 2000  # rows; enough to tell what a column is
 NOT_A_MEASUREMENT = re.compile(
     r"(^|[\W_])(id|key|index|row|line|no|nr|code|zip|postcode|phone|year|yyyy|month|day|date"
     r"|timestamp|label|class)([\W_]*$)|^unnamed|(?-i:[a-z](Id|ID)$)",
     re.IGNORECASE,
 )
+
+
+def column_named(frame: pd.DataFrame, name: str | None) -> pd.Series:
+    if name not in frame.columns:
+        raise DataError(f"The table has no column “{name}”.")
+    return frame[name]
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Values as the levels that people pick from. Missing values stay missing."""
+    codes, levels = pd.factorize(column)
+    names = [f"{level:.15g}" if isinstance(level, float) else str(level) for level in levels]
+    return pd.Series(pd.array(names, dtype="str").take(codes, allow_fill=True), index=column.index)
+
+
+def commonest_levels(column: pd.Series) -> list[str]:
+    """At most `MOST_LEVELS`, in the column's own order."""
+    return list(as_text(column.value_counts().index[:MOST_LEVELS].sort_values().to_series()))
 
 
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
@@ -31,31 +53,53 @@ def measurements(frame: pd.DataFrame) -> list[str]:
 
 def label_columns(frame: pd.DataFrame) -> list[str]:
     """Columns whose values repeat, text first, as most likely to name groups."""
-    sample, numeric = _sample(frame), numeric_columns(frame)
-    levels = {str(name): column.nunique() for name, column in sample.items()}
-    repeating = [name for name, count in levels.items() if 2 <= count <= max(len(sample) / 2, 2)]
-    whole = [
-        n
-        for n in repeating
-        if n in numeric and sample[n].dtype.kind != "O" and not (sample[n] % 1).any()
-    ]
+    numeric, values = numeric_columns(frame), {str(n): _distinct(c) for n, c in frame.items()}
+    most = max(min(len(frame), LOOKED_AT) / 2, 2)
+    repeating = [name for name, own in values.items() if 2 <= len(own) <= most]
+    whole = [n for n in repeating if frame[n].dtype.kind in "fiu" and not (values[n] % 1).any()]
     named = [name for name in whole if NOT_A_MEASUREMENT.search(name)]
-    text = sorted((n for n in repeating if n not in numeric), key=lambda name: levels[name] > 12)
+    text = sorted((n for n in repeating if n not in numeric), key=lambda n: len(values[n]) > 12)
     return list(dict.fromkeys(text + named + whole))
 
 
-def _sample(table: pd.DataFrame) -> pd.DataFrame:
-    return (
-        table
-        if len(table) <= LOOKED_AT
-        else table.iloc[np.linspace(0, len(table) - 1, LOOKED_AT).astype(int)]
-    )
+def flag_columns(frame: pd.DataFrame) -> list[str]:
+    """Labels, and the columns that mark some rows with one value and leave the others empty."""
+    marks = [
+        str(n) for n, column in frame.items() if len(_distinct(column)) == 1 and column.hasnans
+    ]
+    return label_columns(frame) + marks
+
+
+def require_measurement(frame: pd.DataFrame) -> None:
+    """Refuse a table in which no column has a density."""
+    reasons = []
+    for name in dict.fromkeys([*measurements(frame), *numeric_columns(frame)]):
+        count, values = frame[name].count(), _distinct(frame[name])
+        if count < FEWEST_ROWS:
+            reasons.append(f"“{name}” has {count} numbers, and at least {FEWEST_ROWS} are needed.")
+        elif len(values) < 2:
+            reasons.append(f"“{name}” has one value, so there is no density to estimate.")
+        else:
+            return
+    raise DataError(reasons[0] if reasons else "It has no column of numbers.")
+
+
+def sample(column: pd.Series) -> pd.Series:
+    if len(column) <= LOOKED_AT:
+        return column
+    return column.iloc[np.linspace(0, len(column) - 1, LOOKED_AT).astype(int)]
+
+
+def _distinct(column: pd.Series) -> pd.Series:
+    """The values in a sample, or in all rows if a rare value could be the only other one."""
+    values = sample(column).dropna().drop_duplicates()
+    return values if len(values) > 1 else column.drop_duplicates().dropna()
 
 
 def _doubt(column: pd.Series) -> int:
     if isinstance(column.dtype, pd.IntervalDtype):
         return 0
-    values = _sample(column).dropna().to_numpy(float)
+    values = sample(column).dropna().to_numpy(float)
     values = values[np.isfinite(values)]
     distinct = len(np.unique(values))
     if distinct < 2:

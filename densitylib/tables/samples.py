@@ -22,12 +22,12 @@ class Sample:
     label: str
     load: Callable[[], pd.DataFrame]
     credit: str
-    roles: Mapping[str, Any] = field(default_factory=dict)
+    choices: Mapping[str, Any] = field(default_factory=dict)  # the study that it opens with
     truth: Density | None = None  # of the first column
 
 
-def _real(file: str, label: str, credit: str, /, **roles: Any) -> Sample:
-    return Sample(label, partial(read_table, DASHBOARD / "sample_data" / file), credit, roles)
+def _real(file: str, label: str, credit: str, /, **choices: Any) -> Sample:
+    return Sample(label, partial(read_table, DASHBOARD / "sample_data" / file), credit, choices)
 
 
 def _draws(truth: Density, rows: int, decimals: int, seed: int) -> np.ndarray:
@@ -44,6 +44,7 @@ def _drawn(label: str, truth: Density, name: str, rows: int, decimals: int) -> S
 
 
 LIFETIME = Member.of("weibull", shape=1.8, scale=900)
+_RUNNING = {"censoring": "right", "censor_column": "status", "censor_level": "running"}
 
 
 def _lifetimes() -> pd.DataFrame:
@@ -86,7 +87,7 @@ SAMPLES = {
         "Generated: lifetimes, some running",
         _lifetimes,
         "Drawn from a known density.",
-        {"censoring": "right", "censor_column": "status", "censor_level": "running"},
+        {"column": "hours", "by_column": {"hours": _RUNNING}},
         LIFETIME,
     ),
     "fifteen": _drawn(

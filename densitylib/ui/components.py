@@ -1,6 +1,5 @@
 """The sections of the mixture page."""
 
-import pandas as pd
 import streamlit as st
 
 from densitylib.analysis import clusters
@@ -26,22 +25,20 @@ def table(lab: Workspace, tuned: Tuned) -> None:
         "low": "95% from",
         "high": "95% to",
     }
-    text.number_table(rows, headings, "Component")
+    errors = (rows.high - rows.low) / 4 / (rows.share * lab.data.total) ** 0.5
+    own_scale = rows.sd / (rows.share * lab.data.total) ** 0.5
+    uncertainties = dict.fromkeys(("median", "low", "high"), errors) | dict.fromkeys(
+        ("mean", "sd"), own_scale
+    )
+    text.number_table(rows, headings, "Component", uncertainties | {"share": 0.01})
 
 
 def memberships_button(lab: Workspace, tuned: Tuned) -> None:
     data, frame = lab.data, lab.frame
 
-    def file() -> bytes:
-        chances = clusters.memberships(tuned.density, data)
-        rows = pd.DataFrame(chances.round(6)).rename(columns=lambda at: f"component {at + 1}")
-        rows.insert(0, data.names[0], data.values, allow_duplicates=True)
-        rows.insert(0, "row", frame.index[data.kept] + 1, allow_duplicates=True)
-        return to_csv(rows)
-
     st.download_button(
         "Memberships",
-        file,
+        lambda: to_csv(clusters.membership_table(tuned.density, data, frame.index)),
         "memberships.csv",
         "text/csv",
         icon=":material/download:",

@@ -1,117 +1,130 @@
-"""Widgets whose values live in the study, so that page switches and links keep them.
+"""Widgets for the study's `view` values.
 
-A value in `study.view` may come from a link, so each control checks it before use.
+`of` says whose choice it is: the table's (None), a column's (its name) or the `LAB`'s. A value may
+come from a link, so each control checks it before use.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from types import EllipsisType
 from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from densitylib.ui import state
+from densitylib.sharing.study import View
+from densitylib.ui import state, widgets
+from densitylib.ui.widgets import Options
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
-PREFIX = "control:"
+Owner = str | EllipsisType | None
+LAB = ...
+LARGEST_TYPED = 1e100
 
 
-def bound(
-    widget: Callable[..., Any],
-    key: str,
-    value: Any,
-    save: Callable[[Any], object],
-    /,
-    *args: Any,
-    **kwargs: Any,
-) -> Any:
-    """Draw a widget that shows `value`, and hands a new one to `save` before the page reruns."""
-    key = PREFIX + key
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return widget(*args, key=key, on_change=lambda: save(st.session_state[key]), **kwargs)
+def _view(of: Owner) -> View:
+    study = state.study()
+    return study.view if of is None else study.about(of).view if isinstance(of, str) else study.lab
 
 
-def start_page(address: str) -> None:
-    """On another page the same key is a new widget, which shows its default unless it is told."""
-    if st.session_state.get("page") != address:
-        st.session_state.page = address
-        for key in list(st.session_state):
-            if str(key).startswith(PREFIX):
-                del st.session_state[key]
+def remember(name: str, of: Owner, value: Any) -> None:
+    view = {key: kept for key, kept in (_view(of) | {name: value}).items() if kept is not None}
+    if isinstance(of, str):
+        state.update_column(of, view=view)
+    else:
+        state.update(**{"view" if of is None else "lab": view})
 
 
-def field(widget: Callable[..., Any], name: str, /, *args: Any, **kwargs: Any) -> Any:
-    """A widget for one field of the study."""
-    value = getattr(state.study(), name)
-    return bound(widget, name, value, lambda new: state.update(**{name: new}), *args, **kwargs)
+def saved(name: str, of: Owner = None) -> Any:
+    return _view(of).get(name)
 
 
-def remember(name: str, value: Any) -> None:
-    view = state.study().view | {name: tuple(value) if isinstance(value, list) else value}
-    state.update(view={key: kept for key, kept in view.items() if kept is not None})
-
-
-def _viewed(widget: Callable[..., Any], name: str, value: Any, /, *args: Any, **kwargs: Any) -> Any:
-    return bound(widget, name, value, lambda new: remember(name, new), *args, **kwargs)
-
-
-def _labels(options: Sequence[T] | Mapping[T, str]) -> Callable[[T], str]:
-    return options.__getitem__ if isinstance(options, Mapping) else str
+def _bound(name: str, of: Owner) -> tuple[str, Any, widgets.Save]:
+    """The widget's name, its saved value, and the function that saves another."""
+    return f"{name}:{of}", saved(name, of), partial(remember, name, of)
 
 
 def choice(
     name: str,
     label: str,
-    options: Sequence[T] | Mapping[T, str],
+    options: Options[T],
     default: T | None = None,
+    of: Owner = None,
     **more: Any,
 ) -> T:
     """One of `options`, in a select box unless another `widget` is given."""
+    key, value, save = _bound(name, of)
     offered = list(options)
-    value = next(v for v in (state.study().view.get(name), default, offered[0]) if v in offered)
-    widget = more.pop("widget", st.selectbox)
-    return _viewed(widget, name, value, label, offered, format_func=_labels(options), **more)
+    value = offered[offered.index(next(v for v in (value, default, offered[0]) if v in offered))]
+    widgets.select(key, label, options, value, save, **more)
+    return value
 
 
 def choices(
-    name: str, label: str, options: Sequence[T] | Mapping[T, str], default: Sequence[T], **more: Any
+    name: str, label: str, options: Options[T], default: Sequence[T], **more: Any
 ) -> list[T]:
-    saved = state.study().view.get(name)
-    wanted = dict.fromkeys(saved if isinstance(saved, tuple) else default)
-    value = [option for option in wanted if option in options][: more.get("max_selections")]
-    return _viewed(
-        st.multiselect, name, value, label, list(options), format_func=_labels(options), **more
-    )
+    key, value, save = _bound(name, None)
+    usable = isinstance(value, tuple) and all(own in options for own in value)
+    wanted = value if usable else default
+    value = [option for option in options if option in wanted]
+    widgets.multiselect(key, label, options, value, save, **more)
+    return value
 
 
-def toggle(name: str, label: str, default: bool = False, **more: Any) -> bool:
-    saved = state.study().view.get(name)
-    return _viewed(st.toggle, name, saved if isinstance(saved, bool) else default, label, **more)
+def toggle(name: str, label: str, default: bool = False, of: Owner = None, **more: Any) -> bool:
+    key, value, save = _bound(name, of)
+    value = value if isinstance(value, bool) else bool(default)
+    widgets.toggle(key, label, value, save, **more)
+    return value
 
 
-def _number(name: str, low: N, high: N, default: N | None) -> N | None:
-    saved = state.study().view.get(name)
-    usable = isinstance(saved, int | float) and low <= saved <= high
-    return type(low)(saved) if usable else default  # type: ignore[arg-type]
+def within(value: Any, low: N, high: N, default: N) -> N:
+    usable = isinstance(value, int | float) and low <= value <= high
+    return type(low)(value if usable else default)
 
 
-def slider(name: str, label: str, low: N, high: N, default: N, **more: Any) -> N:
-    return _viewed(st.slider, name, _number(name, low, high, default), label, low, high, **more)
+def slider(name: str, label: str, low: N, high: N, default: N, of: Owner = None, **more: Any) -> N:
+    key, value, save = _bound(name, of)
+    value = within(value, low, high, default)
+    widgets.slider(key, label, low, high, value, save, **more)
+    return value
 
 
-def number(name: str, label: str, default: float | None, **more: Any) -> float | None:
-    """A typed number. With no default it may be left empty."""
-    low, high = more.get("min_value", -1e100), more.get("max_value", 1e100)
-    value = _number(name, float(low), float(high), default)
-    return _viewed(st.number_input, name, value, label, value=None, format="%g", **more)
+def number(name: str, label: str, default: float, of: Owner = None, **more: Any) -> float:
+    key, value, save = _bound(name, of)
+    limits = {"min_value": -LARGEST_TYPED, "max_value": LARGEST_TYPED} | more
+    value = within(value, limits["min_value"], limits["max_value"], default)
+    widgets.number(key, label, value, save, **limits)
+    return value
 
 
-def tabs(name: str, labels: Sequence[str]) -> tuple[str, Any]:
+def _pick(name: str, columns: Sequence[str]) -> None:
+    state.update(picked_columns=state.study().picked_columns | {name: columns})
+
+
+def column(name: str, label: str, names: Sequence[str], default: str) -> str:
+    """One of the table's columns."""
+    picked = state.study().picked_columns.get(name, ())
+    value = next((own for own in picked if own in names), default)
+    widgets.select(name, label, names, value, lambda new: _pick(name, [new]))
+    return value
+
+
+def columns(
+    name: str, label: str, names: Sequence[str], default: Sequence[str], most: int
+) -> list[str]:
+    picked = state.study().picked_columns.get(name, default)
+    value = [own for own in dict.fromkeys(picked) if own in names][:most]
+    widgets.multiselect(name, label, names, value, partial(_pick, name), max_selections=most)
+    return value
+
+
+def tabs(name: str, labels: Sequence[str] | Mapping[str, Any], of: Owner = None) -> tuple[str, Any]:
     """The open tab's label and container. Draw only into that one, and the others cost nothing."""
-    saved = state.study().view.get(name)
-    current = saved if isinstance(saved, str) and saved in labels else labels[0]
-    return current, _viewed(st.tabs, name, current, list(labels))[labels.index(current)]
+    key, value, save = _bound(name, of)
+    value = value if value in list(labels) else next(iter(labels))
+    return value, widgets.tabs(key, list(labels), value, save)
 
 
 def section(name: str, label: str, **more: Any) -> Any:

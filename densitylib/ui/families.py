@@ -8,6 +8,7 @@ from densitylib.analysis.estimates import Estimates
 from densitylib.analysis.goodness import Goodness, goodness
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.comparison.verdict import clearly_behind
+from densitylib.core import digits
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import inference
 from densitylib.ui import controls, text
@@ -16,12 +17,14 @@ from densitylib.ui.workspace import Workspace, progress_bar
 SPOKEN = {"df": "degrees of freedom", "meanlog": "mean of the log", "sdlog": "sd of the log"}
 
 
-def choose_family(board: Leaderboard) -> str:
+def choose_family(lab: Workspace, board: Leaderboard) -> str:
     """Those that were ranked come first, in order. The best is the default."""
     ranked = [key for key in board.table.index if key in FAMILIES]
     labels = {key: f"{place}. {FAMILIES[key].label}" for place, key in enumerate(ranked, 1)}
     labels |= {key: family.label for key, family in FAMILIES.items() if key not in labels}
-    return controls.choice("family", "Family, best first", labels, help="Ranked on held-out rows.")
+    return controls.choice(
+        "family", "Family, best first", labels, of=lab.column, help="Ranked on held-out rows."
+    )
 
 
 def say_if_none_fits(board: Leaderboard) -> None:
@@ -41,15 +44,13 @@ def key_figures(lab: Workspace, estimates: Estimates) -> None:
     table = lab.cached(("estimates", key), estimates.table)
     summary = lab.cached(("summary", key), estimates.summary)
     lines = {
-        spoken(str(name)): f"**{text.number(row.estimate)}**"
-        + (" (pinned)" if row.pinned else f" ± {text.number(row.se, 2)}" if row.se > 0 else "")
-        for name, row in table.iterrows()
+        spoken(str(name)): _estimate(row, lab.data.precision) for name, row in table.iterrows()
     }
     text.facts(lines)
     moments = {name.capitalize(): summary[name] for name in ("mean", "sd", "median")}
     text.facts(
         {
-            name: "does not exist" if np.isnan(v) else f"**{text.number(v)}**"
+            name: "does not exist" if np.isnan(v) else f"**{digits.number(v, lab.data.precision)}**"
             for name, v in moments.items()
         }
     )
@@ -57,12 +58,22 @@ def key_figures(lab: Workspace, estimates: Estimates) -> None:
         st.caption("These describe the family itself, apart from point masses and cut-offs.")
 
 
+def _estimate(row: pd.Series, precision: float) -> str:
+    """One without a standard error is an end of the range, and is written like the data."""
+    if row.pinned:
+        return f"**{digits.exact(row.estimate)}** (pinned)"
+    if not row.se > 0:
+        return f"**{digits.number(row.estimate, precision)}**"
+    return "**{}** ± {}".format(*digits.with_error(row.estimate, row.se).split(" ± "))
+
+
 def details(lab: Workspace, estimates: Estimates) -> None:
     key = estimates.tuned.estimator
     table = lab.cached(("estimates", key), estimates.table)
     summary = lab.cached(("summary", key), estimates.summary)
     headings = {"estimate": "Estimate", "se": "Standard error", "low": "95% from", "high": "95% to"}
-    text.number_table(table.rename(index=spoken), headings, "Parameter")
+    errors = dict.fromkeys(headings, table.se.where(table.se > 0, lab.data.precision))
+    text.number_table(table.rename(index=spoken), headings, "Parameter", errors)
     if (table.se.isna() & ~table.pinned).any():
         st.caption(
             "An end of the range, or a parameter that the data hardly constrains, "
@@ -70,7 +81,10 @@ def details(lab: Workspace, estimates: Estimates) -> None:
         )
     criteria = {"log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"}
     st.markdown(
-        " · ".join(f":gray[{label}] **{summary[name]:,.1f}**" for name, label in criteria.items())
+        " · ".join(
+            f":gray[{label}] **{digits.number(summary[name], 1)}**"
+            for name, label in criteria.items()
+        )
     )
 
 
@@ -88,7 +102,9 @@ def surface_tab(lab: Workspace, estimates: Estimates) -> None:
         for b in free[at + 1 :]
     }
     names = tuple(
-        controls.choice("surface_pair", "Parameters", pairs).split(",") if len(pairs) > 1 else free
+        controls.choice("surface_pair", "Parameters", pairs, of=lab.column).split(",")
+        if len(pairs) > 1
+        else free
     )
     axes, drops = lab.cached(
         ("surface", estimates.tuned.estimator, names), lambda: estimates.surface(names)
@@ -116,7 +132,9 @@ def tests_tab(lab: Workspace, estimates: Estimates) -> None:
         "That does not prove it, least of all with few rows."
     )
     table = pd.DataFrame({name: vars(test) for name, test in tests.items()}).T
-    text.number_table(table, {"statistic": "Statistic", "p_value": "p-value"}, "Test", digits=3)
+    text.number_table(
+        table, {"statistic": "Statistic", "p_value": "p-value"}, "Test", {"p_value": 0.1}
+    )
     subset = f" A random {result.rows:,} rows were tested." if result.rows < len(lab.data) else ""
     st.caption(
         "Each p-value is the share of 199 samples from the fit that look at least as bad, after "

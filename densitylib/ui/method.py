@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.resources import files
 
 import streamlit as st
 
 from densitylib.core.errors import DataError
 from densitylib.core.tuning import Tuned
-from densitylib.estimators.registry import lookup
+from densitylib.estimators.naming import model_label
 from densitylib.figures import fit, scores
 from densitylib.sharing.study import MOST_BY_HAND, HandSet
 from densitylib.ui import controls, page, state, text, views
-from densitylib.ui.export import export_menu
+from densitylib.ui.export import export_model
 from densitylib.ui.workspace import Workspace
 
 
@@ -28,14 +29,17 @@ class Method:
     @classmethod
     def fitted(cls, lab: Workspace, key: str) -> "Method":
         try:
-            return cls(lab, key, lab.tuned(lab.study.estimator(key)))
+            return cls(lab, key, lab.tuned(lab.choices.estimator(key)))
         except DataError as error:
             return cls(lab, key, None, str(error))
 
     @property
+    def label(self) -> str:
+        return model_label(self.lab.choices.estimator(self.key))
+
+    @property
     def curves(self) -> list[fit.Curve]:
-        label = lookup(self.key, 1).label
-        own = [fit.Curve.of(self.key, label, self.tuned.density)] if self.tuned else []
+        own = [fit.Curve.of(self.key, self.label, self.tuned.density)] if self.tuned else []
         return views.with_truth(self.lab, own)
 
     def in_use(self, name: str) -> float | None:
@@ -51,7 +55,7 @@ class Method:
 
     def validation_tab(self, name: str) -> dict[str, Callable[[], None]]:
         def draw() -> None:
-            untuned = replace(self.lab.study.estimator(self.key), **{name: None})
+            untuned = replace(self.lab.choices.estimator(self.key), **{name: None})
             try:
                 curve = self.lab.tuned(untuned).curve
             except DataError:
@@ -69,24 +73,21 @@ class Method:
 
     def actions(self) -> None:
         if self.tuned is not None:
-            self._enter()
-            export_menu(
-                self.lab, self.key, lookup(self.key, 1).label, self.tuned.density, stretch=True
-            )
+            self.offer_to_leaderboard()
+            export_model(self.lab, self.key, self.label, self.tuned.density)
 
-    def _enter(self) -> None:
+    def offer_to_leaderboard(self) -> None:
         """Enter the current settings as a row of the leaderboard."""
-        study = self.lab.study
-        row = HandSet(key=self.key, settings=study.settings.get(self.key, {}))
-        if row in study.by_hand:
+        choices = self.lab.choices
+        row = HandSet(key=self.key, settings=choices.settings.get(self.key, {}))
+        if row in choices.by_hand:
             page.link("leaderboard", "See it on the leaderboard")
             return
-        full = len(study.by_hand) >= MOST_BY_HAND
+        full = len(choices.by_hand) >= MOST_BY_HAND
         st.button(
             "Add to leaderboard",
             icon=":material/add:",
-            on_click=state.update,
-            kwargs={"by_hand": (*study.by_hand, row)},
+            on_click=partial(state.update_column, self.lab.column, by_hand=(*choices.by_hand, row)),
             disabled=full,
             width="stretch",
             help="Remove a row that was set by hand first." if full else None,

@@ -7,86 +7,97 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from densitylib.core.errors import DataError
-from densitylib.core.settings import Setting
-from densitylib.estimators.registry import lookup
-from densitylib.ui import controls, state, text
+from densitylib.core import digits
+from densitylib.core.estimator import Estimator
+from densitylib.core.settings import Setting, Value
+from densitylib.sharing.study import UNCHOSEN
+from densitylib.ui import state, widgets
+from densitylib.ui.workspace import Workspace
 
 VALIDATION, BY_HAND = "(validation)", "(by hand)"
 
 
-def save(key: str, name: str, value: Any) -> None:
-    study = state.study()
-    own = {n: v for n, v in (study.settings.get(key, {}) | {name: value}).items() if v is not None}
-    if name == "scale" and isinstance(own.get("bandwidth"), float):
-        del own["bandwidth"]  # it was in the units of the other scale
-    try:
-        lookup(key, 1).estimator.configured(**own)
-    except DataError as error:
-        st.toast(text.literal(error), icon=":material/error:")
-    else:
-        state.update(settings={k: v for k, v in (study.settings | {key: own}).items() if v})
+def save(column: str, key: str, name: str, value: Any) -> None:
+    every, default = state.study().about(column).settings, UNCHOSEN.estimator(key)
+    own = every.get(key, {}) | {name: value}
+    own = {n: v for n, v in own.items() if v is not None and v != getattr(default, n, None)}
+    if name == "scale":  # these belong to the scale that they were set on
+        own.pop("reflect", None)
+        if not isinstance(own.get("bandwidth", ""), str):
+            del own["bandwidth"]
+    default.configured(**own)  # refuses a value that is out of range
+    state.update_column(column, settings={k: v for k, v in (every | {key: own}).items() if v})
 
 
-def widgets(key: str, names: Iterable[str], automatic: Mapping[str, float] | None = None) -> None:
-    """`automatic` holds what a setting that is left empty comes to."""
-    estimator, given = state.study().estimator(key), state.study().settings.get(key, {})
-    for name in names:
-        setting = estimator.settings()[name]
-        draw = partial(_draw, key, name, setting)
-        if setting.range is not None:
-            default = (automatic or {}).get(name, getattr(estimator, name, None))
-            hint = "automatic" if default is None else text.number(default)
-            value = float(given[name]) if name in given else None
-            draw(st.number_input, value, value=None, format="%g", placeholder=hint)
-        elif setting.choices:
-            draw(
-                st.selectbox,
-                getattr(estimator, name),
-                list(setting.choices),
-                format_func=setting.choices.get,
-            )
-        else:
-            draw(st.toggle, getattr(estimator, name))
-
-
-def _draw(
-    key: str, name: str, setting: Setting, widget: Any, shown: Any, *args: Any, **more: Any
+def panel(
+    lab: Workspace,
+    title: str,
+    key: str,
+    names: Iterable[str],
+    automatic: Mapping[str, float] | None = None,
 ) -> None:
-    on_change = partial(save, key, name)
-    controls.bound(
-        widget, f"{key}:{name}", shown, on_change, setting.label, *args, help=setting.help, **more
-    )
+    """A folded section, which is open while one of its settings is changed."""
+    names = list(names)
+    with st.expander(title, expanded=bool(lab.choices.settings.get(key, {}).keys() & names)):
+        show(lab, key, names, automatic)
 
 
-def tunable(key: str, name: str, in_use: float | None, typical: float = 1.0) -> None:
+def show(
+    lab: Workspace, key: str, names: Iterable[str], automatic: Mapping[str, float] | None = None
+) -> None:
+    """`automatic` holds what a setting that is left empty comes to."""
+    default, given = UNCHOSEN.estimator(key), lab.choices.settings.get(key, {})
+    for name in names:
+        usual = (automatic or {}).get(name, default_of(default, name))
+        save_own = partial(save, lab.column, key, name)
+        widget(
+            f"{key}:{name}:{lab.column}", default.settings()[name], given.get(name), usual, save_own
+        )
+
+
+def default_of(estimator: Estimator, name: str) -> Value | None:
+    return getattr(estimator, name, getattr(getattr(estimator, "inner", None), name, None))
+
+
+def widget(name: str, setting: Setting, value: Any, default: Any, save: widgets.Save) -> None:
+    """A `value` of None leaves the setting at its `default`."""
+    label, shown = setting.label, default if value is None else value
+    if setting.range is not None:
+        hint = "automatic" if default is None else digits.number(default, digits=6)
+        widgets.optional_number(name, label, value, save, placeholder=hint, help=setting.help)
+    elif setting.choices:
+        widgets.select(name, label, setting.choices, shown, save, help=setting.help)
+    else:
+        widgets.toggle(name, label, bool(shown), save, help=setting.help)
+
+
+def tunable(
+    lab: Workspace, key: str, name: str, in_use: float | None, typical: float = 1.0
+) -> None:
     """A slider at the value `in_use`, and how that is chosen. Moving the slider sets it by hand."""
-    estimator = state.study().estimator(key)
+    estimator, save_own = lab.choices.estimator(key), partial(save, lab.column, key, name)
     setting, value = estimator.settings()[name], getattr(estimator, name)
     assert setting.range is not None
     if setting.whole:
         stops = np.unique(np.geomspace(*setting.range, 80).round()).astype(int).tolist()
     else:
         stops = [float(f"{stop:.2g}") for stop in typical * np.geomspace(1 / 60, 12, 60)]
-    shown = in_use or (value if isinstance(value, int | float) else stops[len(stops) // 3])
-    shown = int(shown) if setting.whole else float(f"{shown:.3g}")
-    _draw(
-        key,
-        name,
-        setting,
-        st.select_slider,
-        shown,
-        sorted({*stops, shown}),
-        format_func=text.number,
-    )
-    ways = {VALIDATION: "Validation", **setting.choices, BY_HAND: "Hand"}
     way = VALIDATION if value is None else value if isinstance(value, str) else BY_HAND
-    controls.bound(
-        st.selectbox,
-        f"{key}:{name}:way",
-        way,
-        lambda new: save(key, name, {VALIDATION: None, BY_HAND: shown}.get(new, new)),
+    shown = value if way == BY_HAND else in_use or stops[len(stops) // 3]
+    shown = value if way == BY_HAND else int(shown) if setting.whole else float(f"{shown:.3g}")
+    widgets.select(
+        f"{key}:{name}:{lab.column}",
+        setting.label,
+        {stop: digits.exact(stop) for stop in sorted({*stops, shown})},
+        shown,
+        save_own,
+        widget=st.select_slider,
+        help=setting.help,
+    )
+    widgets.select(
+        f"{key}:{name}:way:{lab.column}",
         "Chosen by",
-        list(ways),
-        format_func=ways.get,
+        {VALIDATION: "Validation", **setting.choices, BY_HAND: "Hand"},
+        way,
+        lambda new: save_own({VALIDATION: None, BY_HAND: shown}.get(new, new)),
     )

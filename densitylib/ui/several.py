@@ -4,8 +4,8 @@ import streamlit as st
 
 from densitylib.core.several import MOST_COLUMNS
 from densitylib.tables.columns import label_columns, measurements, numeric_columns
-from densitylib.ui import controls, page, state, text
-from densitylib.ui.workspace import Workspace
+from densitylib.ui import controls, state, text, widgets
+from densitylib.ui.workspace import Workspace, one_column_role
 
 DEFAULT_COLUMNS = 6
 WHOLE_ROW = 50  # a row may be unusual in any of its columns
@@ -13,33 +13,25 @@ WHOLE_ROW = 50  # a row may be unusual in any of its columns
 
 def switch(lab: Workspace) -> bool:
     """Whether to model several columns. It is offered only if the table has them."""
-    offered = len(numeric_columns(lab.table.frame)) > 1
+    offered = len(lab.table.fact(numeric_columns)) > 1
     return offered and controls.toggle("several", "Several columns")
 
 
 def choose_columns(lab: Workspace, at_first: int = DEFAULT_COLUMNS) -> Workspace:
     """Draws the picker, and gives the workspace of the chosen columns."""
-    frame = lab.table.frame
-    names = [name for name in numeric_columns(frame) if frame[name].dtype.kind in "fiu"]
-    chosen = [name for name in lab.study.columns if name in names]
-    if not chosen:
-        likely = [
-            name for name in measurements(frame) if name in names and name != lab.study.weights
-        ]
-        chosen = (likely if len(likely) > 1 else names)[:at_first]
-    state.update(columns=chosen)
-    page.write_address()
-    page.name_columns(lab, *chosen)
-    controls.bound(
-        st.multiselect,
-        "columns",
-        chosen,
-        lambda new: state.update(columns=new),
-        "Columns",
-        names,
-        max_selections=MOST_COLUMNS,
-    )
-    return lab.joint
+    frame, study = lab.table.frame, lab.study
+    numeric = lab.table.fact(numeric_columns)
+    names = [name for name in numeric if frame[name].dtype.kind in "fiu" and name != study.weights]
+    if study.columns is None:
+        plain = [name for name in names if not one_column_role(study.about(name))]
+        likely = [name for name in lab.table.fact(measurements) if name in plain]
+        chosen = next((own for own in (likely, plain) if len(own) > 1), names)[:at_first]
+    else:
+        chosen = [name for name in dict.fromkeys(study.columns) if name in names]
+    lab.usage.defaults["columns"] = chosen
+    save = lambda new: state.update(columns=new)  # noqa: E731
+    widgets.multiselect("columns", "Columns", names, chosen, save, max_selections=MOST_COLUMNS)
+    return lab.joint(chosen)
 
 
 def left_out(lab: Workspace) -> None:
@@ -56,15 +48,15 @@ def left_out(lab: Workspace) -> None:
 
 
 def choose_label(lab: Workspace, label: str, required: bool = False) -> str | None:
-    """The column that names groups. Unless it is `required`, the box can be cleared."""
-    names = [
-        name
-        for name in lab.table.remembered("table", "labels", lambda: label_columns(lab.table.frame))
-        if name not in (lab.study.column, lab.study.weights, lab.study.censor_column)
-    ]
-    if lab.study.label not in names:
-        state.update(label=next(iter(names), None) if required else None)
-        page.write_address()
-    return controls.field(
-        st.selectbox, "label", label, names, index=0 if required else None, placeholder="None"
-    )
+    """The column that names groups. Unless it is `required`, there may be none."""
+    study, taken = lab.study, lab.roles.named_columns() if required else [lab.study.weights]
+    # A label that was chosen stays on offer when a filter or a link leaves it few rows.
+    kept = [study.label] if study.label in lab.table.frame.columns else []
+    names = [n for n in dict.fromkeys([*lab.table.fact(label_columns), *kept]) if n not in taken]
+    chosen = study.label if study.label in names else next(iter(names * required), None)
+    save = lambda new: state.update(label=new)  # noqa: E731
+    widgets.select("label", label, names, chosen, save, none=None if required else "None")
+    if chosen is not None:
+        lab.usage.add(chosen)
+        lab.usage.defaults["label"] = chosen
+    return chosen

@@ -1,15 +1,18 @@
 """The Share button and its dialog."""
 
 import time
+from collections.abc import Iterator
 
 import streamlit as st
 
 from densitylib.core.errors import DataError
 from densitylib.sharing import links
 from densitylib.sharing.address import to_query
-from densitylib.sharing.snapshot import Snapshot, essential_columns
+from densitylib.sharing.snapshot import Snapshot
 from densitylib.sharing.store import Store
-from densitylib.ui import share_host, text
+from densitylib.sharing.study import Study
+from densitylib.tables.columns import numeric_columns
+from densitylib.ui import share_host, state, text
 from densitylib.ui.workspace import Workspace
 
 DAY = 86_400
@@ -23,28 +26,31 @@ LIFETIMES = {
 
 
 @st.fragment
-def share_button(lab: Workspace) -> None:
-    """A fragment, so a click finds the study as the whole page left it, and redraws nothing."""
-    if st.button("Share", key="share", icon=":material/share:"):
+def share_button(lab: Workspace | None, needs_table: bool) -> None:
+    """A fragment, so a click finds what the whole page has used, and redraws nothing."""
+    if (lab or not needs_table) and st.button("Share", key="share", icon=":material/share:"):
         st.session_state.pop("made_link", None)
-        _dialog(lab, _columns_in_use(lab))
-
-
-def _columns_in_use(lab: Workspace) -> list[str]:
-    """Roles that were given on other pages do not count."""
-    label = lab.study.label if "control:label" in st.session_state else None
-    names = [*essential_columns(lab.study), *st.session_state.get("shown_columns", ()), label]
-    return [name for name in dict.fromkeys(names) if name in lab.table.frame.columns and name]
+        if lab and lab.usage.columns:
+            _dialog(lab)
+        elif needs_table:  # the click came together with a change, so the page is yet to be drawn
+            st.toast("The page shows nothing to share yet. Try again once it has a chart.")
+        else:
+            _dialog(None)
 
 
 @st.dialog("Share this page", width="medium")
-def _dialog(lab: Workspace, in_use: list[str]) -> None:
-    if lab.study.sample is not None:
+def _dialog(lab: Workspace | None) -> None:
+    if lab is None:
+        st.write("This link holds the experiment and its settings, and none of your data.")
+        st.code(share_host.url_with(to_query(Study(lab=state.study().lab))), None, wrap_lines=True)
+    elif lab.study.sample is not None:
         st.write("This link holds the page and its settings. The sample comes with the app.")
-        st.code(share_host.url_with(to_query(lab.study)), None, wrap_lines=True)
+        _warn(lab.usage.not_shared)
+        study = lab.study.changed(**lab.usage.defaults)
+        st.code(share_host.url_with(to_query(study)), None, wrap_lines=True)
     else:
         try:
-            _share_upload(lab, in_use, share_host.store())
+            _share_upload(lab, share_host.store())
         except DataError as error:
             text.problem(error)
     if share_host.is_local(share_host.page_url()):
@@ -55,11 +61,11 @@ def _dialog(lab: Workspace, in_use: list[str]) -> None:
         )
 
 
-def _share_upload(lab: Workspace, in_use: list[str], store: Store | None) -> None:
+def _share_upload(lab: Workspace, store: Store | None) -> None:
     if "made_link" not in st.session_state:
         form = st.empty()
         with form.container():
-            if (snapshot := _ask(lab, in_use, store)) is None:
+            if (snapshot := _ask(lab, store)) is None:
                 return
             with st.spinner("Creating the link"):
                 st.session_state.made_link = links.create(snapshot, store), _contents(snapshot)
@@ -76,25 +82,44 @@ def _share_upload(lab: Workspace, in_use: list[str], store: Store | None) -> Non
         st.code(share_host.url_with(link.deletes), None, wrap_lines=True)
 
 
-def _ask(lab: Workspace, in_use: list[str], store: Store | None) -> Snapshot | None:
+def _ask(lab: Workspace, store: Store | None) -> Snapshot | None:
     """What to share, once the person has clicked."""
     frame, summary = lab.table.frame, st.empty()
-    others = [name for name in frame.columns if name not in in_use]
+    in_use = [name for name in lab.usage.columns if name in frame.columns]
     left, right = st.columns([2, 1])
-    added = left.multiselect("Add columns", others, placeholder="None", disabled=not others)
+    shared = left.multiselect("Columns in the link", list(frame.columns), in_use, wrap=True)
     days = right.selectbox(
         "Expires", LIFETIMES, format_func=LIFETIMES.__getitem__, disabled=store is None
     )
     expires = int(time.time()) + days * DAY if days else None
-    snapshot = Snapshot.take(frame, lab.study, [*in_use, *added], expires)
+    study = lab.study.changed(**lab.usage.defaults)
+    if study.column not in shared:
+        measured = (n for n in shared if n in lab.table.fact(numeric_columns) and n != study.label)
+        study = study.changed(column=next(measured, None))
+    snapshot = Snapshot.take(frame, study, shared, expires)
     summary.markdown(_contents(snapshot))
-    if lab.study.filters:
+    _warn([*_differences(study, in_use, shared), *lab.usage.not_shared])
+    if any(rule.active for rule in study.filters):
         st.caption("Rows that your filters leave out are not shared.")
     if store is None:
         st.caption(
             "This host has no store: the data travels inside the link, and cannot be deleted."
         )
     return snapshot if st.button("Create link", type="primary") else None
+
+
+def _differences(study: Study, in_use: list[str], shared: list[str]) -> Iterator[str]:
+    if taken_out := [f"“{name}”" for name in in_use if name not in shared]:
+        yield f"This page uses {', '.join(taken_out)}, so the recipient will see other results."
+    for name in shared:
+        flag = study.about(name).censoring and study.about(name).censor_column
+        if flag and flag not in shared:
+            yield f"Without “{flag}”, the recipient gets “{name}” with no censoring."
+
+
+def _warn(sentences: list[str]) -> None:
+    if sentences:
+        st.warning(text.literal(" ".join(sentences)), icon=":material/visibility_off:")
 
 
 def _contents(snapshot: Snapshot) -> str:

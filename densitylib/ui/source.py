@@ -1,95 +1,80 @@
 """Choosing the table and the column."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
+from streamlit import config
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from densitylib.sharing.study import Study, sample_study
 from densitylib.tables.columns import numeric_columns
-from densitylib.tables.reading import AmbiguousFile, ReadOptions
+from densitylib.tables.reading import limits
 from densitylib.tables.samples import SAMPLES
-from densitylib.ui import controls, state, text
+from densitylib.ui import reading_options, state, widgets
+from densitylib.ui.table import Table, Upload
+from densitylib.ui.workspace import stop_on_error
 
 
-def choose_table(table: state.Table | None = None) -> None:
-    """One row: the upload, the samples and, given the `table` in use, its column."""
-    upload, paste, samples, column = st.columns([6, 1.5, 4, 4], vertical_alignment="bottom")
-    upload.file_uploader("Your own file: CSV, Excel or Parquet", key="file", on_change=_uploaded)
+def choose_table() -> None:
+    """One row: the upload, the samples and, if a table is in use, its sheet and column."""
+    session = state.session()
+    table = session.table
+    sheets = table.reading.sheets if table and table.reading else ()
+    widths = [6, 1.5, 4, *[3] * (len(sheets) > 1), 4]
+    upload, paste, tables, *last = st.columns(widths, vertical_alignment="bottom")
+    with upload:
+        uploader("file", "Your own file: CSV, Excel or Parquet", session.upload)
     with paste.popover("Paste", width="stretch"), st.form("paste", border=False):
         st.text_area("Numbers, or cells copied from a spreadsheet", key="pasted")
         st.form_submit_button("Use these", on_click=_pasted)
-    own = state.own_table()
-    # The name is part of the option, or the box would go on showing the last file's name.
-    options = {f"own:{own.name}": own.name} if own else {}
-    current = state.study().sample or next(iter(options), None)
+    options = {own.id: own.name for own in reversed(session.own_tables.values())}
     options |= {key: sample.label for key, sample in SAMPLES.items()}
-    with samples:
-        controls.bound(
-            st.selectbox,
-            "sample",
-            current,
-            _switch,
+    with tables:
+        widgets.select(
+            "table",
             "Table or sample",
-            list(options),
-            format_func=options.get,
+            options,
+            table.id if table else None,
+            session.switch,
             placeholder="Or choose a sample",
         )
-    if table is not None:
-        with column:
+    if table and table.upload:
+        with last[0]:
+            open_sheet = partial(session.open_sheet, table.upload)
+            reading_options.choose_sheet("table", sheets, table.sheet, open_sheet)
+    if table:
+        with last[-1]:
             choose_column(table)
 
 
-def choose_column(table: state.Table) -> None:
-    names, study = numeric_columns(table.frame), state.study()
-    if study.column in names:
-        controls.bound(
-            st.selectbox,
-            "column",
-            study.column,
-            lambda name: state.replace_study(state.study().on_column(name)),
-            "Column",
-            names,
-        )
+def choose_column(table: Table) -> None:
+    names, column = table.fact(numeric_columns), state.study().column
+    widgets.select("column", "Column", names, column, lambda new: state.update(column=new))
 
 
-def upload_problem() -> None:
-    """Why the last file was refused, or the question that would settle it."""
-    upload = state.upload()
-    if upload is None or upload.error is None:
-        return
-    error = upload.error
-    if not isinstance(error, AmbiguousFile):
-        text.problem(f"{upload.name} was not loaded. {error}")
-        return
-    st.warning(text.literal(f"{upload.name}: {error.question}"), icon=":material/help:")
-    with st.container(horizontal=True):
-        for value, meaning in error.choices.items():
-            st.button(text.literal(meaning), on_click=reread, kwargs={error.option: value})
+def refusal() -> None:
+    session = state.session()
+    with st.container():
+        if session.refusal:
+            dismiss = partial(session.choose, session.study)
+            reading_options.refused("refused", session.refusal, session.load, dismiss)
 
 
-def reread(**changes: object) -> None:
-    """Read the last file again, with some options changed."""
-    upload = state.upload()
-    if upload is not None:
-        options = ReadOptions.model_validate(dict(upload.options) | changes)
-        state.load(upload.name, upload.content, options, same_file=upload.loaded)
+def uploader(name: str, label: str, take: Callable[[Upload], None]) -> None:
+    """Empties itself after each file, so that Streamlit keeps no copy of it."""
+    with stop_on_error():  # the option also limits the server's route, however it was started
+        config.set_option("server.maxUploadSize", limits().megabytes)
+    key = f"{name}:{st.session_state.get('uploads', 0)}"
 
+    def on_change() -> None:
+        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+            st.session_state.uploads = st.session_state.get("uploads", 0) + 1
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            widgets.attempt(lambda: take(Upload(file.name, file.getvalue())))
 
-def _fresh_options() -> ReadOptions:
-    return state.study().reading if state.table() is None else ReadOptions()
-
-
-def _uploaded() -> None:
-    if file := st.session_state.file:
-        state.load(file.name, file.getvalue(), _fresh_options())
+    st.file_uploader(label, key=key, on_change=on_change)
 
 
 def _pasted() -> None:
-    state.load("Pasted numbers", st.session_state.pasted.encode(), _fresh_options())
-
-
-def _switch(key: str) -> None:
-    if state.study().sample is None:
-        st.session_state.own_study = state.study()
-    own = st.session_state.get("own_study", Study(sample=None))
-    state.replace_study(sample_study(key) if key in SAMPLES else own)
-    if (upload := state.upload()) and not upload.loaded:
-        del st.session_state.upload
+    upload = Upload("Pasted numbers", st.session_state.pasted.encode())
+    widgets.attempt(lambda: state.session().upload(upload))

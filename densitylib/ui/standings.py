@@ -1,16 +1,19 @@
 """The leaderboard as a table, and choosing a model from it."""
 
+from functools import partial
 from itertools import cycle
 
 import pandas as pd
 import streamlit as st
 
 from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
+from densitylib.core import digits
 from densitylib.core.density import Density
 from densitylib.figures.fit import Curve
 from densitylib.figures.style import DASHES, model_colours
-from densitylib.ui import controls, state
-from densitylib.ui.workspace import Workspace, explained
+from densitylib.ui import controls, state, text, widgets
+from densitylib.ui.export import Fitted
+from densitylib.ui.workspace import Workspace, stop_on_error
 
 HEADINGS = {
     "model": ("Model", None),
@@ -22,7 +25,7 @@ HEADINGS = {
     "score_se": ("± score", "The standard error of the score."),
     "gap": ("Gap", "How far the score lies below the best."),
     "gap_se": ("± gap", "The standard error of the gap, paired row by row."),
-    "settings": ("Tuned to", "Chosen on validation rows, unless the model was set by hand."),
+    "settings": ("Settings", "Chosen on validation rows, unless the model was set by hand."),
     "parameters": (
         "Parameters",
         "Numbers fitted to the data; for a smoother, the effective count.",
@@ -35,26 +38,40 @@ HEADINGS = {
 }
 
 
-def shortlist(board: Leaderboard) -> pd.DataFrame:
-    """The best of each method, the simplest close one, and whatever was set by hand."""
+def _ticked(lab: Workspace) -> tuple[str, ...] | None:
+    saved = controls.saved("joint_overlay" if lab.several else "overlay", lab.owner)
+    return saved if isinstance(saved, tuple) else None
+
+
+def shortlist(lab: Workspace, board: Leaderboard) -> pd.DataFrame:
+    """The best of each method, the simplest close one, and whatever was set by hand or ticked."""
     table = board.table
     leads = ~table.method.duplicated()
-    return table[leads | table.by_hand | (table.index == board.simplest_close)]
+    return table[
+        leads | table.by_hand | table.index.isin([board.simplest_close, *(_ticked(lab) or ())])
+    ]
 
 
-def table(rows: pd.DataFrame) -> list[str]:
+def table(lab: Workspace, rows: pd.DataFrame) -> list[str]:
     """Draws the rows, and gives the keys of those that are ticked."""
-    saved = state.study().view.get("overlay")
-    keys = list(rows.index)
-    ticked = [key for key in keys if key in (saved if isinstance(saved, tuple) else keys[:3])]
-    formats = dict.fromkeys(["score", "score_se", "gap", "gap_se"], "%.4f") | {"parameters": "%.0f"}
+    keys, saved = list(rows.index), _ticked(lab)
+    ticked = [key for key in keys if key in (keys[:3] if saved is None else saved)]
+    places = max(
+        digits.decimals(
+            rows.gap_se[rows.gap_se > 1e-9].median() if rows.gap_se.max() > 1e-9 else 0.01
+        ),
+        2,
+    )
+    formats = dict.fromkeys(["score", "score_se", "gap", "gap_se"], f"%.{places}f")
+    formats["parameters"] = "%.0f"
     columns = {
         name: st.column_config.NumberColumn(label, help=help, format=formats[name])
         if name in formats
         else st.column_config.Column(label, help=help)
         for name, (label, help) in HEADINGS.items()
     }
-    widget = f"standings:{hash((*keys,))}"
+    save = partial(controls.remember, "joint_overlay" if lab.several else "overlay", lab.owner)
+    widget, on_change = widgets.binding(f"standings:{lab.owner}", ticked, save, keys)
     st.dataframe(
         rows[list(HEADINGS)],
         hide_index=True,
@@ -63,11 +80,43 @@ def table(rows: pd.DataFrame) -> list[str]:
         key=widget,
         selection_mode="multi-row",
         selection_default={"selection": {"rows": [keys.index(key) for key in ticked]}},
-        on_select=lambda: controls.remember(
-            "overlay", [keys[at] for at in st.session_state[widget].selection.rows]
+        on_select=lambda: on_change(
+            [keys[at] for at in sorted(st.session_state[widget].selection.rows)]
         ),
     )
     return ticked
+
+
+def edit_split(lab: Workspace) -> None:
+    study = lab.study
+    shares = {10: "A tenth", 5: "A fifth", 4: "A quarter", 3: "A third"}
+    shares.setdefault(study.parts, f"One part in {study.parts}")
+    widgets.select(
+        "parts", "Rows held out", shares, study.parts, lambda new: state.update(parts=new)
+    )
+    widgets.toggle(
+        "last_rows",
+        "Test on the last rows",
+        study.last_rows,
+        lambda new: state.update(last_rows=new),
+        help="For data in time order.",
+    )
+    widgets.number(
+        "seed",
+        "Seed",
+        study.seed,
+        lambda new: state.update(seed=new),
+        min_value=0,
+        max_value=2**32 - 1,
+        help="It decides which rows go where.",
+    )
+
+
+def edit_hand_set(lab: Workspace) -> None:
+    rows = lab.choices.by_hand
+    for row in rows:
+        remove = partial(state.update_column, lab.column, by_hand=[r for r in rows if r != row])
+        st.button(f"Remove {text.literal(row.model.label)}", row.row_key, on_click=remove)
 
 
 def skipped(board: Leaderboard, labels: dict[str, str]) -> None:
@@ -81,12 +130,16 @@ def skipped(board: Leaderboard, labels: dict[str, str]) -> None:
 
 
 def refitted(board: Leaderboard, key: str) -> Density:
-    with explained():
+    with stop_on_error():
         return board.models[key]
 
 
 def curve(board: Leaderboard, key: str) -> Curve:
     return Curve.of(key, board.table.model[key], refitted(board, key))
+
+
+def fitted(lab: Workspace, board: Leaderboard, keys: list[str]) -> list[Fitted]:
+    return [Fitted(key, *curve(board, key)[:2], lab.data, lab.source) for key in keys]
 
 
 def overlay(board: Leaderboard, rows: pd.DataFrame, ticked: list[str]) -> list[Curve]:
@@ -102,7 +155,7 @@ def overlay(board: Leaderboard, rows: pd.DataFrame, ticked: list[str]) -> list[C
 def choose_model(lab: Workspace, board: Leaderboard) -> str:
     """Any model on the leaderboard; the recommended one by default."""
     labels = {ENSEMBLE: "Ensemble (recommended)"} | board.table.model.drop(ENSEMBLE).to_dict()
-    return controls.choice("joint_model" if lab.several else "model", "Model", labels)
+    return controls.choice("joint_model" if lab.several else "model", "Model", labels, of=lab.owner)
 
 
 def weights(board: Leaderboard) -> pd.DataFrame:

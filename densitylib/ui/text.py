@@ -1,11 +1,13 @@
-"""The one place where text from a file enters Markdown, and how numbers are written."""
+"""The one place where text from a file enters Markdown, and short lists and tables."""
 
-import math
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 import streamlit as st
+
+from densitylib.core import digits
 
 _PLAIN_WORD = re.compile(
     r"""[“"(']*[-−+]?(?!www)\w+([-'’,/]\w+|\.\d+|e\+\d+)*%?[”")']*[,.:;?!]?""", re.IGNORECASE
@@ -28,15 +30,6 @@ def literal(text: object) -> str:
     return " ".join(words)
 
 
-def number(value: float, digits: int = 4) -> str:
-    """Significant digits, with thousands separators where an exponent would be harder to read."""
-    if not math.isfinite(value):
-        return "none" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:,.0f}".replace("-", "−")
-    return f"{value:,.{digits}g}".replace("-", "−").replace("e−", "e-")
-
-
 def problem(error: object) -> None:
     st.error(literal(error), icon=":material/error:")
 
@@ -47,9 +40,22 @@ def facts(listed: Mapping[str, str]) -> None:
 
 
 def number_table(
-    table: pd.DataFrame, headings: Mapping[str, str], index: str, digits: int = 4
+    table: pd.DataFrame,
+    headings: Mapping[str, str],
+    index: str,
+    uncertainties: Mapping[str, pd.Series | float] | None = None,
 ) -> None:
-    """The columns in `headings`, with sensible digits whatever their sizes."""
-    cells = table[list(headings)].map(lambda v: "" if pd.isna(v) else number(v, digits))
-    right = {label: st.column_config.TextColumn(alignment="right") for label in headings.values()}
-    st.dataframe(cells.rename(columns=headings).rename_axis(index), column_config=right)
+    """The columns in `headings`, each to the digits of its uncertainty if it has one."""
+    cells = pd.DataFrame(
+        {
+            label: written(table[name], (uncertainties or {}).get(name, 0.0))
+            for name, label in headings.items()
+        }
+    )
+    right = {label: st.column_config.TextColumn(alignment="right") for label in cells}
+    st.dataframe(cells.rename_axis(index), column_config=right)
+
+
+def written(values: pd.Series, uncertainty: pd.Series | float) -> pd.Series:
+    pairs = zip(values, np.broadcast_to(uncertainty, len(values)), strict=True)
+    return pd.Series(["" if pd.isna(v) else digits.number(v, u) for v, u in pairs], values.index)

@@ -6,16 +6,19 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from densitylib.analysis.picture import Picture, can_be_log, suits_log
+from densitylib.core import digits
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, SHORT
-from densitylib.ui import controls, text
+from densitylib.ui import controls
 from densitylib.ui.workspace import Workspace
 
+MAP_NOTE = "MAP is the peak for all parameters together, so it can lie beside this curve's peak."
 READING_HINTS = {
     "CDF": "The share of rows at or below each value. A good fit follows the grey steps.",
     "Prior and posterior": (
         "The prior is the belief before the rows, the likelihood is what the rows say, and the "
-        "posterior joins the two. Log evidence is how well the prior predicted the rows."
+        "posterior joins the two. Log evidence is how well the prior predicted the rows. "
+        + MAP_NOTE
     ),
     "Tail": "The share of rows above each value, on a log scale. A good fit follows the steps.",
     "Q-Q": "The data's quantiles against the model's. A good fit lies on the line, tails included.",
@@ -26,10 +29,10 @@ READING_HINTS = {
 def axis_choice(lab: Workspace) -> Picture:
     """The column on a linear or a log axis. Draws the switch if there is a choice."""
     data = lab.data
-    log = can_be_log(data) and controls.toggle("log_axis", "Log axis", suits_log(data))
+    log = can_be_log(data) and controls.toggle("log_axis", "Log axis", suits_log(data), lab.column)
     why = "Many values repeat exactly, as pay grades do. The curves are drawn smoothed over them."
     return lab.picture(
-        log, data.column.heaped and controls.toggle("sharp", "Show spikes", help=why)
+        log, data.column.heaped and controls.toggle("sharp", "Show spikes", of=lab.column, help=why)
     )
 
 
@@ -44,7 +47,7 @@ def density_notes(picture: Picture) -> None:
     if count:
         rows = "1 far row is" if count == 1 else f"{count:,} far rows are"
         notes.append(
-            f"{rows} off the chart, out to {text.number(farthest)}. Every model counts them."
+            f"{rows} off the chart, out to {digits.exact(farthest)}. Every model counts them."
         )
     if picture.bars[1].max() > 1 and not picture.as_masses:
         notes.append("A density can exceed 1: it is the area under it that adds up to 1.")

@@ -1,10 +1,10 @@
-"""What a page computes with: the study and its table, with every result remembered."""
+"""What a page computes with: the study and its table, with every result cached."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -16,19 +16,19 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.observations import Observations
 from densitylib.core.tuning import Tuned, tune
-from densitylib.sharing.study import Study
-from densitylib.tables.roles import Roles, filtered, observations
+from densitylib.sharing.study import ColumnChoices, Study
+from densitylib.tables.filters import filtered
+from densitylib.tables.roles import Roles, observations
 from densitylib.tables.samples import SAMPLES
-from densitylib.ui import state, text
+from densitylib.ui import text
+from densitylib.ui.table import Cache, Table
 
 T = TypeVar("T")
 PROGRESS_EVERY = 0.15  # seconds; each update makes the browser lay the page out again
-_FOR_SEVERAL = {"columns", "filters", "weights", "weight_kind", "seed"}
-_FOR_ONE = set(Roles.model_fields) - {"columns", "label"}
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def stop_on_error() -> Iterator[None]:
     """Data that cannot be used ends the page with the reason."""
     try:
         yield
@@ -54,28 +54,63 @@ def progress_bar(doing: str) -> Iterator[Progress]:
         slot.empty()
 
 
+@dataclass
+class Usage:
+    """What a page has shown so far, which is what its link should carry."""
+
+    columns: dict[str, None] = field(default_factory=dict)  # in order
+    defaults: dict[str, Any] = field(default_factory=dict)  # the study's fields that it filled in
+    not_shared: list[str] = field(default_factory=list)  # sentences on what no link can carry
+
+    def add(self, *columns: str) -> None:
+        self.columns |= dict.fromkeys(columns)
+
+
 @dataclass(frozen=True)
 class Workspace:
-    table: state.Table
-    several: bool = False  # whether `data` is the study's `columns` or its `column`
+    table: Table
+    study: Study
+    usage: Usage = field(default_factory=Usage)
+    columns: tuple[str, ...] | None = None  # if given, `data` has these and not the study's column
 
     @property
-    def study(self) -> Study:
-        return state.study()
+    def several(self) -> bool:
+        return self.columns is not None
 
     @property
-    def joint(self) -> "Workspace":
-        return replace(self, several=True)
+    def column(self) -> str:
+        return str(self.study.column)
 
-    def attempt(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
+    @property
+    def choices(self) -> ColumnChoices:
+        return self.study.about(self.column)
+
+    @property
+    def owner(self) -> str | None:
+        """Whose choice a model is: the column's, or with several columns the table's."""
+        return None if self.several else self.column
+
+    @property
+    def roles(self) -> Roles:
+        study = self.study
+        return (
+            study.roles(study.column) if self.columns is None else study.joint_roles(self.columns)
+        )
+
+    def joint(self, columns: Sequence[str]) -> "Workspace":
+        return replace(self, columns=tuple(columns))
+
+    def cached_or_raise(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
         """The result of `compute`, once for each data set and `key`. It may raise `DataError`."""
-        dataset = self.study.model_dump_json(include=_FOR_SEVERAL if self.several else _FOR_ONE)
-        return self.table.remembered(dataset, key, compute)
+        roles, active = self.roles, tuple(rule for rule in self.study.filters if rule.active)
+        self.usage.add(*roles.named_columns())
+        dataset = roles, active, self.several and self.study.seed  # which jitters several columns
+        return self.table.datasets.get_or_compute(dataset, Cache).get_or_compute(key, compute)
 
     def cached(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
-        """Like `attempt`, but a `DataError` ends the page with its message."""
-        with explained():
-            return self.attempt(key, compute)
+        """A `DataError` ends the page with its message."""
+        with stop_on_error():
+            return self.cached_or_raise(key, compute)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -84,15 +119,29 @@ class Workspace:
 
     @property
     def data(self) -> Observations:
-        study, rows = self.study, self.frame
-        return self.cached(("data",), lambda: observations(rows, study, study.seed, self.several))
+        with stop_on_error():
+            self._require_roles_apply()
+        rows = self.frame
+        return self.cached(("data",), lambda: observations(rows, self.roles, self.study.seed))
+
+    def _require_roles_apply(self) -> None:
+        for name in self.columns or ():
+            if role := one_column_role(self.study.about(name)):
+                raise DataError(
+                    f"“{name}” has {role}, which a model of several columns cannot allow for. "
+                    f"Choose other columns, or remove the {role}."
+                )
 
     @property
     def truth(self) -> Density | None:
         """The density that a generated sample was drawn from."""
         study = self.study
-        whole = study.sample is not None and not (study.filters or study.weights)
+        whole = not (any(rule.active for rule in study.filters) or study.weights)
         return SAMPLES[study.sample].truth if whole and study.sample else None
+
+    @property
+    def source(self) -> str:
+        return self.table.name + ", filtered" * any(rule.active for rule in self.study.filters)
 
     def picture(self, log: bool, sharp: bool = False) -> Picture:
         return self.cached(("picture", log, sharp), lambda: Picture(self.data, log, sharp))
@@ -100,14 +149,21 @@ class Workspace:
     def tuned(self, estimator: Estimator) -> Tuned:
         """May raise `DataError`, since a page can often go on without one model."""
         data, split = self.data, self.study.split
-        return self.attempt(("tuned", estimator, split), lambda: tune(estimator, data, split))
+        return self.cached_or_raise(
+            ("tuned", estimator, split), lambda: tune(estimator, data, split)
+        )
 
     def board(self) -> Leaderboard:
         data, split = self.data, self.study.split
-        by_hand = {} if self.several else self.study.hand_set_models()
+        by_hand = {} if self.several else self.choices.hand_set_models()
 
         def compute() -> Leaderboard:
             with progress_bar("Fitting") as progress:
                 return rank(data, split, by_hand, progress)
 
-        return self.cached(("board", split, *by_hand.values()), compute)
+        return self.cached(("board", split, *by_hand.items()), compute)
+
+
+def one_column_role(choices: ColumnChoices) -> str | None:
+    """A role without which the column's values would be misread."""
+    return "censoring" if choices.censoring else "cut-offs" if choices.truncation else None

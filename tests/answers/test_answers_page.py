@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from densitylib.analysis.answers.questions import Answer
-from densitylib.ui.answers.report import percent, written
+from densitylib.core.digits import percent
+from densitylib.ui.answers.report import written
 from tests.driving import has_chart, open_app
 
 TABS = ["Percentile", "Probability", "Most likely", "Tail check", "Unusual rows"]
@@ -50,7 +51,7 @@ def test_an_unusual_row_is_listed_with_its_number_and_other_columns(several):
     roles = {"column": "height", "weights": "seen", "weight_kind": "counts"}
     app = open_app("answers", content=people(), view=UNUSUAL | {"several": several}, **roles)
     first = app.dataframe[0].value.iloc[0]
-    assert (first["Row (Density Lab)"], first["Row"], first["height"]) == (41, "person 40", 260)
+    assert (first["Line"], first["Row"], first["height"]) == (42, "person 40", 260)
 
 
 def test_a_second_file_is_scored_or_refused_with_the_reason():

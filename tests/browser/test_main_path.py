@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,3 +72,16 @@ def test_a_page_opens_by_its_address_on_a_fresh_server(page, address):
         expect(page.locator(CHART).first).to_be_in_viewport(ratio=0.9)
         expect(page.get_by_text("bill_length_mm in Penguins")).to_be_visible()
         driving.settle(page)
+
+
+def test_opening_and_closing_a_panel_leaves_the_censoring(page, dashboard):
+    page.goto(f"{dashboard}/?sample=lifetimes")
+    driving.settle(page)
+    for target in ("Log axis", "Weights and censoring", "Weights and censoring", "Log axis"):
+        page.get_by_text(target, exact=True).filter(visible=True).click()
+        driving.settle(page)
+    expect(page.get_by_text(re.compile(r"Rows used 600 \(\d+ censored\)"))).to_be_visible()
+    page.get_by_role("button", name="Censoring of hours").click()
+    expect(page.get_by_role("button", name="Treat as censored")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="Censoring of hours")).to_be_visible()

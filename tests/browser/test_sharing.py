@@ -175,8 +175,9 @@ def test_a_samples_exports_give_the_numbers_on_the_screen(page, storeless, tmp_p
     settle(page)
     curve = next(values for name, *values in numbers(page) if name == "Normal")
     x, y = (np.array(values.split(","), float) for values in curve)
-    assert open_dialog(page, "Share").locator("pre code").inner_text() == page.url
-    page.keyboard.press("Escape")
+    page.goto(open_dialog(page, "Share").locator("pre code").inner_text())
+    settle(page)
+    assert ["Normal", *curve] in numbers(page)
 
     dialog = open_dialog(page, "Export")
     report, script, saved = (download(dialog, t, tmp_path) for t in ("Report", "Python", "JSON"))

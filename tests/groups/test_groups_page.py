@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from densitylib.sharing.study import view_key
-from tests.driving import has_chart, open_app
+from tests.driving import has_chart, open_app, study_of, visit, words
 
 TABS = ["Densities", "Percentiles", "Separate or pooled", "Classify"]
 JOINT = "Classify from several columns"
@@ -23,15 +22,9 @@ PARTS = pd.DataFrame(
 CENSORED = {"censoring": "right", "censor_column": "status", "censor_level": "running"}
 
 
-def words(app):
-    return " ".join(item.value for item in [*app.markdown, *app.caption, *app.info])
-
-
 def through_tabs(app):
     for tab in TABS:
-        study = app.session_state.study
-        app.session_state.study = study.changed(view=study.view | {"groups_view": tab})
-        app.run()
+        visit(app, "groups", view=study_of(app).view | {"groups_view": tab})
         assert has_chart(app) and not app.exception and not app.error, tab
     return app
 
@@ -63,8 +56,8 @@ GENTOO = {
 
 
 def test_a_typed_penguin_is_a_gentoo():
-    typed = {view_key("typed", name): value for name, value in GENTOO.items()}
-    app = open_app("groups", view={"groups_view": JOINT, **typed})
+    typed = {name: {"view": {"typed": value}} for name, value in GENTOO.items()}
+    app = visit(open_app("groups", view={"groups_view": JOINT}), "groups", by_column=typed)
     assert app.get("progress")[0].proto.text == "**100.0%** Gentoo"
 
 
@@ -84,8 +77,9 @@ def test_without_a_label_the_page_says_what_to_do_over_a_chart():
 def test_nonsense_in_a_link_is_ignored(ridgeline):
     view = {
         "model": "?",
-        view_key("groups", "species"): (99, "x", -1),
-        "baseline": 50,
         "percentiles": (7,),
     }
-    through_tabs(open_app("groups", view=view | {"ridgeline": ridgeline, "by_share": True}))
+    picked = {"species": {"groups": ("99", "x"), "baseline": "50"}}
+    through_tabs(
+        open_app("groups", by_column=picked, view=view | {"ridgeline": ridgeline, "by_share": True})
+    )

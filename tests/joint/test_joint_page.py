@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.driving import has_chart, open_app
+from tests.driving import control, has_chart, open_app, study_of, visit
 
 TABS = ["Contours", "Surface", "Pairs", "Conditional", "Dependence", "Samples", "Autoencoder"]
 PCA = ["Projection", "Explained variance", "Loadings", "Held-out likelihood", "Whitening"]
@@ -23,9 +23,7 @@ def csv(frame):
 
 
 def showing(app, view):
-    app.session_state.study = app.session_state.study.changed(view=view)
-    assert not app.run().exception, app.exception[0].stack_trace
-    return app
+    return visit(app, "multivariate", view=view)
 
 
 def spec(app):
@@ -46,9 +44,11 @@ def test_other_models_draw(model):
 
 
 def test_settings_live_in_the_study_and_bad_ones_are_ignored():
-    app = open_app("multivariate", view={"joint:mixture:covariance": 7, "joint_x": "gone"})
-    app.number_input(key="control:joint:mixture:components").set_value(2).run()
-    assert app.session_state.study.view["joint:mixture:components"] == 2
+    app = open_app(
+        "multivariate", view={"joint:mixture:covariance": 7}, picked_columns={"joint_x": ["gone"]}
+    )
+    control(app, "Components").set_value("2").run()
+    assert study_of(app).view["joint:mixture:components"] == 2
     assert "In use: components 2" in [caption.value for caption in app.caption]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from densitylib.tables.samples import SAMPLES
-from tests.driving import has_chart, open_app
+from tests.driving import control, has_chart, open_app, study_of
 
 NUMBERS = np.random.default_rng(0).gamma(3, 2, 200).round(2)
 
@@ -24,9 +24,7 @@ def test_every_sample_opens_on_a_chart_and_a_sentence(sample):
 
 def test_the_default_column_is_a_measurement():
     rows = [f"{n + 1},{1990 + n % 20},{x}" for n, x in enumerate(NUMBERS)]
-    assert (
-        open_app("", content=csv("patient,season,dose", rows)).session_state.study.column == "dose"
-    )
+    assert study_of(open_app("", content=csv("patient,season,dose", rows))).column == "dose"
 
 
 @pytest.mark.parametrize(
@@ -55,30 +53,30 @@ def test_the_description_can_be_edited():
     app = open_app("", content=csv("dose", [*NUMBERS, *[0] * 90, "NA"]))
     assert ":gray[Point masses] **at 0**" in facts(app)
     assert ":gray[Missing] **1**" in facts(app)
-    app.text_input(key="control:point_masses").set_value("none").run()
-    app.number_input(key="control:resolution").set_value(0.5).run()
+    control(app, "Point masses").set_value("none").run()
+    control(app, "Resolution").set_value("0.5").run()
     assert ":gray[Point masses] **none**" in facts(app)
     assert ":gray[Resolution] **0.5**" in facts(app)
 
 
 def test_a_code_can_be_declared_missing():
     app = open_app("", content=csv("dose", [*NUMBERS, -999, -999]))
-    app.text_input(key="control:missing").set_value("-999").run()
+    control(app, "Codes for missing").set_value("-999").run()
     assert ":gray[Missing] **2**" in facts(app)
 
 
 def test_rows_can_be_filtered_by_another_column():
     app = open_app("")
-    app.multiselect(key="control:filters").set_value(["species"]).run()
-    app.multiselect(key="control:filter:species").set_value(["Chinstrap"]).run()
+    control(app, "Filter by").set_value(["species"]).run()
+    control(app, "species").set_value(["Chinstrap"]).run()
     assert ":gray[Rows used] **68**" in facts(app)
 
 
 def test_the_kind_of_a_weight_column_is_never_guessed():
     app = open_app("", content=csv("dose,n", [f"{x},{1 + n % 3}" for n, x in enumerate(NUMBERS)]))
-    app.selectbox(key="control:weights").set_value("n").run()
+    control(app, "Weight column").set_value("n").run()
     assert "counts or survey weights" in app.error[0].value
-    app.radio(key="control:weight_kind").set_value("counts").run()
+    control(app, "It holds").set_value("counts").run()
     assert "worth 399" in facts(app)
 
 
@@ -86,9 +84,9 @@ def test_an_ambiguous_file_is_asked_about():
     rows = [f"Müller;{n % 9 + 1}.{100 + 7 * n}" for n in range(60)]
     app = open_app("", content=csv("Name;Umsatz", rows))
     assert app.warning
-    assert app.session_state.study.sample is not None
+    assert study_of(app).sample is not None
     next(button for button in app.button if "1" in button.label).click().run()
-    assert app.session_state.study.column == "Umsatz"
+    assert study_of(app).column == "Umsatz"
 
 
 def test_an_upload_stays_chosen_across_pages():

@@ -1,7 +1,7 @@
 import pytest
 
 from densitylib.tables.samples import SAMPLES
-from tests.driving import has_chart, open_app, visit
+from tests.driving import control, has_chart, open_app, study_of, visit
 
 METHODS = ("parametric", "bayesian", "histogram", "kde", "mixture")
 
@@ -33,18 +33,18 @@ def test_a_slider_sets_the_bandwidth_by_hand_and_the_row_joins_the_leaderboard()
     app = open_app("kde")
     slider = app.select_slider[0]
     slider.set_value(float(slider.options[10])).run()
-    bandwidth = app.session_state.study.settings["kde"]["bandwidth"]
-    assert app.selectbox(key="control:kde:bandwidth:way").value == "(by hand)"
+    bandwidth = study_of(app).about("bill_length_mm").settings["kde"]["bandwidth"]
+    assert control(app, "Chosen by").value == "(by hand)"
     next(button for button in app.button if button.label == "Add to leaderboard").click().run()
     table = visit(app, "leaderboard").dataframe[0].value
-    assert table.settings["kde#1"] == f"bandwidth {bandwidth:g}"
-    assert "by hand" in table.model["kde#1"]
+    row = table.set_index("model").loc[f"KDE, by hand: bandwidth {bandwidth:g}"]
+    assert row.settings == f"bandwidth {bandwidth:g}, kernel Gaussian, scale Raw"
 
 
 def test_the_leaderboard_shows_each_methods_best_and_the_rest_on_request():
     app = open_app("leaderboard")
     short = app.dataframe[0].value
-    everything = app.toggle(key="control:all_models").set_value(True).run().dataframe[0].value
+    everything = control(app, "Show every model").set_value(True).run().dataframe[0].value
     assert len(short) <= 8 < 30 <= len(everything)
     assert set(short.method) == set(everything.method)
     assert any("Poisson" in item.value and "counts" in item.value for item in app.markdown)
@@ -68,7 +68,7 @@ def test_no_family_is_said_to_fit_two_humps():
 
 def test_a_parameter_can_be_pinned():
     app = open_app("parametric", view={"family": "normal"})
-    app.number_input(key="control:normal:mean").set_value(40).run()
+    control(app, "mean").set_value("40").run()
     assert any("**40** (pinned)" in item.value for item in app.markdown)
 
 

@@ -29,11 +29,3 @@ def test_backticks_cannot_close_the_span_and_plain_words_stay_plain():
 
 def test_chart_text_has_no_tag_or_template():
     assert style.literal("<b>%{y}") == "&lt;b&gt;%&#123;y}"
-
-
-@pytest.mark.parametrize(
-    ("value", "written"),
-    [(0.25, "0.25"), (-1234567.8, "−1,234,568"), (1.5e-7, "1.5e-07"), (43.921, "43.92")],
-)
-def test_numbers_have_sensible_digits(value, written):
-    assert text.number(value) == written

@@ -8,7 +8,7 @@ from densitylib.ui.share_host import is_local
 @pytest.mark.parametrize(
     ("query", "store", "cause"),
     [
-        ({"version": "2"}, False, "newer release"),
+        ({"version": "3"}, False, "newer release"),
         ({"seed": "{"}, False, "damaged"),
         ({"data": "eJzLSM3JyQ"}, False, "damaged"),
         ({"data": "é"}, False, "damaged"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from densitylib.analysis.bayes import approximate, diagnostics
+from densitylib.analysis.bayes.summary import ParameterSummary
 from densitylib.analysis.estimates import Estimates
 from densitylib.comparison.leaderboard import Progress
 from densitylib.core.arrays import Array
@@ -41,6 +42,11 @@ class Posterior:
             for name, chains in self.chains.items()
         }
         return pd.DataFrame(rows, ["median", "low", "high", "r_hat", "effective_size"]).T
+
+    def summary(self, name: str) -> ParameterSummary:
+        draws = self.chains[name]
+        ends = np.quantile(draws, [0.025, 0.975])
+        return ParameterSummary(self.mode.params[name], draws.mean(), draws.std(ddof=1), *ends)
 
     def curves(self, name: str) -> tuple[Array, dict[str, Array]]:
         low, high = np.quantile(self.chains[name], [0.01, 0.99])

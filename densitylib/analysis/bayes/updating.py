@@ -4,12 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from densitylib.analysis.bayes.summary import ParameterSummary
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
 from densitylib.estimators.conjugate import Belief, Conjugate, NormalMean
+from densitylib.estimators.parametric.density import Member
 from densitylib.estimators.parametric.estimator import Parametric
+
+# A posterior's parameter -> the family's parameter, and the power that turns that into it.
+_IN_THE_FAMILY = {
+    "mean": ("mean", 1),
+    "variance": ("sd", 2),
+    "mean of the log": ("meanlog", 1),
+    "variance of the log": ("sdlog", 2),
+    "rate": ("rate", 1),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +29,12 @@ class Updated:
     posterior: Belief
     maximum_likelihood: Density | None  # None while the rows are too few
 
-    def interval(self, name: str) -> Array:
-        """The lower end of the central 95% credible interval, the median, and the upper end."""
-        return self.posterior.marginals[name].ppf([0.025, 0.5, 0.975])
+    def summary(self, name: str) -> ParameterSummary:
+        marginal, mode = self.posterior.marginals[name], self.posterior.mode
+        assert isinstance(marginal, Member)
+        parameter, power = _IN_THE_FAMILY[name]
+        peak = np.nan if mode is None else mode.params[parameter] ** power
+        return ParameterSummary(peak, *marginal.moments(), *marginal.ppf([0.025, 0.975]))
 
     def curves(self, name: str) -> tuple[Array, dict[str, Array]]:
         """Prior, likelihood and posterior of one parameter, the others integrated out.

@@ -1,6 +1,6 @@
 """Divide the rows into groups by the levels of a label."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,13 +50,17 @@ class Levels:
     @classmethod
     def of(cls, data: Observations, label: pd.Series, counts: pd.Series | None = None) -> "Levels":
         """`label` and `counts` have a value for every row that `data` was made from."""
-        codes, found = pd.factorize(label, sort=True)
+        codes = pd.factorize(label, sort=True)[0]
         kept = slice(None) if data.kept is None else data.kept
         codes = codes[kept]
         if counts is not None and len(codes) != len(data):  # several columns spell counts out
             codes = np.repeat(codes, copies(counts.to_numpy(float, na_value=0)[kept]))
-        names = [f"{name:.15g}" if isinstance(name, float) else str(name) for name in found]
-        return cls(data, codes, names)
+        return cls(data, codes, level_names(label))
+
+    def codes_of(self, names: Collection[str]) -> list[int]:
+        """Those of the named levels that have rows enough to stand alone."""
+        large = np.flatnonzero(self.rows >= FEWEST_ROWS).tolist()
+        return [code for code in large if self.names[code] in names]
 
     @cached_property
     def rows(self) -> Array:
@@ -99,6 +103,11 @@ class Levels:
             rows = replace(rows, weights=rows.weights * weight / (rows.weights @ rows.weights))
         name = self.names[codes[0]] if len(codes) == 1 else f"{len(codes):,} other levels"
         return Group(name, rows, weight, len(codes))
+
+
+def level_names(label: pd.Series) -> list[str]:
+    found = pd.factorize(label.drop_duplicates(), sort=True)[1]
+    return [f"{name:.15g}" if isinstance(name, float) else str(name) for name in found]
 
 
 def shares(groups: Sequence[Group]) -> Array:

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from densitylib.analysis.groups.held_out import Classified, HeldOut
 from densitylib.comparison.standings import CLOSE
+from densitylib.core import digits
 
 
 def separate_or_pooled(scores: HeldOut) -> tuple[str, str]:
     """The answer, and the figures behind it."""
     gain, error = scores.gain
-    figures = f"The gain is {gain:.2g} ± {CLOSE * error:.2g} nats a row".replace(" -", " −")
+    figures = f"The gain is {digits.with_error(gain, CLOSE * error)} nats a row"
     if gain > CLOSE * error + 1e-9:
-        more = np.expm1(min(gain, 20))
-        ratio = f"{100 * more:.2g}% more" if more < 0.99 else f"{more + 1:,.1f} times as"
         return (
             "Separate densities predict unseen rows better than one pooled density.",
-            f"{figures}: knowing its group makes a typical row {ratio} probable.",
+            f"{figures}: knowing its group makes a typical row {digits.ratio(gain)} probable.",
         )
     if gain < -CLOSE * error - 1e-9:
         return (

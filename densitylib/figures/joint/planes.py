@@ -33,7 +33,7 @@ def points(xy: Array, groups: Groups, size: float = 6, **more: Any) -> list[Trac
                 "size": size * (1 if len(xy) < 500 else 0.75),
                 "opacity": 0.65,
             },
-            "hovertemplate": "%{x:.4~g}, %{y:.4~g}",
+            "hovertemplate": "%{x}, %{y}",
         }
         | more
         for at, (name, rows) in enumerate(groups.items())
@@ -90,7 +90,7 @@ def surface(plane: Plane, names: Sequence[str]) -> go.Figure:
         "z": np.exp(plane.logs),
         "colorscale": [[0, "#dbe9f6"], [0.4, BLUE], [1, "#0b2f55"]],
         "showscale": False,
-        "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.3~g}<extra></extra>",
+        "hovertemplate": "%{x}, %{y}: %{z:.3~g}<extra></extra>",
     }
     titles = zip("xyz", [*names, "Density"], strict=True)
     scene: Trace = {f"{axis}axis": {"title": {"text": literal(name)}} for axis, name in titles}

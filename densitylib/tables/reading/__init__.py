@@ -5,6 +5,7 @@ from densitylib.tables.reading.limits import LimitExceeded, Limits, limits
 from densitylib.tables.reading.options import ONE_COLUMN, AmbiguousFile, ReadOptions
 from densitylib.tables.reading.reader import read, read_table
 from densitylib.tables.reading.report import Reading
+from densitylib.tables.reading.workbook import sheet_names
 
 __all__ = [
     "ONE_COLUMN",
@@ -17,5 +18,6 @@ __all__ = [
     "limits",
     "read",
     "read_table",
+    "sheet_names",
     "split_codes",
 ]

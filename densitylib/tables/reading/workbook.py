@@ -38,6 +38,21 @@ def read_workbook(data: bytes, options: ReadOptions) -> Reading:
     return replace(reading, sheets=sheets, detected=reading.detected.model_copy(update=found))
 
 
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    """Empty for a file that is no workbook."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    if not data.startswith((XLSX, XLS)):
+        return ()
+    if data.startswith(XLSX):
+        _check_archive(data)
+    try:
+        sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)).sheets_metadata
+    except CalamineError as error:
+        raise DataError(_NOT_A_WORKBOOK) from error
+    return tuple(sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet)
+
+
 def _check_archive(data: bytes) -> None:
     """Apply the limits before Calamine allocates the rectangle around a sheet's cells."""
     try:

@@ -8,10 +8,11 @@ import streamlit as st
 
 from densitylib.analysis.answers import peaks, questions
 from densitylib.analysis.answers.questions import above, below, between
-from densitylib.core.observations import Observations
-from densitylib.ui import controls, text, views
+from densitylib.core import digits
+from densitylib.ui import controls, views
 from densitylib.ui.answers import report
 from densitylib.ui.answers.subject import Subject
+from densitylib.ui.workspace import Workspace
 
 Drawing = Callable[[], None]
 USUAL_PERCENTILES = (1, 5, 25, 50, 75, 95, 99, 99.9)
@@ -26,8 +27,9 @@ MOST_PIECES = 4
 
 def percentile(subject: Subject) -> Drawing:
     default = 99.0 if subject.lab.data.total >= 1000 else 90.0
-    limits = {"min_value": 0.0001, "max_value": 99.9999, "step": 1.0}
-    asked = controls.number("percentile", "Percentile", default, **limits) or default
+    asked = controls.number(
+        "percentile", "Percentile", default, min_value=0.0001, max_value=99.9999, step=1.0
+    )
     picture = views.axis_choice(subject.lab)
 
     def draw() -> None:
@@ -46,16 +48,21 @@ def probability(subject: Subject) -> Drawing:
     kind = controls.choice("region", "Probability of a row", KINDS)
     data = subject.lab.data
     if kind in ("above", "below"):
-        marks = [_limit(f"{kind}_value", "Value", data, 0.9 if kind == "above" else 0.1)]
+        marks = [_limit(f"{kind}_value", "Value", subject.lab, 0.9 if kind == "above" else 0.1)]
         side = above if kind == "above" else below
-        regions = {f"{kind.capitalize()} {_plain(marks[0])}": side(marks[0])}
+        regions = {f"{kind.capitalize()} {digits.exact(marks[0])}": side(marks[0])}
     else:
         outer = 0.25 if kind == "between" else 0.02
-        lower = _limit(f"{kind}_low", "Lower limit", data, outer)
-        low, high = marks = sorted([lower, _limit(f"{kind}_high", "Upper limit", data, 1 - outer)])
-        inside = {f"From {_plain(low)} to {_plain(high)}": between(low, high)}
-        outside = {f"Outside {_plain(low)} to {_plain(high)}": below(low) + above(high)}
-        sides = {f"Below {_plain(low)}": below(low), f"Above {_plain(high)}": above(high)}
+        lower = _limit(f"{kind}_low", "Lower limit", subject.lab, outer)
+        low, high = marks = sorted(
+            [lower, _limit(f"{kind}_high", "Upper limit", subject.lab, 1 - outer)]
+        )
+        inside = {f"From {digits.exact(low)} to {digits.exact(high)}": between(low, high)}
+        outside = {f"Outside {digits.exact(low)} to {digits.exact(high)}": below(low) + above(high)}
+        sides = {
+            f"Below {digits.exact(low)}": below(low),
+            f"Above {digits.exact(high)}": above(high),
+        }
         regions = inside | sides if kind == "between" else outside | sides | inside
     picture = views.axis_choice(subject.lab)
 
@@ -68,8 +75,8 @@ def probability(subject: Subject) -> Drawing:
         report.table(answers)
         if not data.column.counts and data.column.resolution > data.spread / 20:
             st.caption(
-                f"Values were recorded to {text.number(data.column.resolution)}. The model answers "
-                "for values before rounding, and “Rows alone” for the recorded ones."
+                f"Values were recorded to {digits.number(data.column.resolution)}. The model "
+                "answers for values before rounding, and “Rows alone” for the recorded ones."
             )
 
     return draw
@@ -103,15 +110,11 @@ def most_likely(subject: Subject) -> Drawing:
     return draw
 
 
-def _limit(name: str, label: str, data: Observations, share: float) -> float:
+def _limit(name: str, label: str, lab: Workspace, share: float) -> float:
     """A typed value, which starts as a round number near a percentile of the rows."""
+    data = lab.data
     step = max(10.0 ** math.floor(math.log10(data.rest.spread / 2)), float(data.column.counts))
     near = float(data.quantile(share))
     default = float(f"{round(near / step) * step:.15g}")
     default = default if data.quantile(0) <= default <= data.quantile(1) else near
-    typed = controls.number(name, label, default, step=step)
-    return default if typed is None else typed
-
-
-def _plain(value: float) -> str:
-    return text.number(value, 12)
+    return controls.number(name, label, default, lab.column, step=step)

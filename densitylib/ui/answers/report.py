@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from densitylib.analysis.answers.questions import Answer
+from densitylib.core import digits
 from densitylib.sharing.spreadsheet import to_csv
-from densitylib.ui import text
 
 HELP = {
     "95% interval": "Allows for the noise in the fit, and stretches towards the rows where they "
@@ -22,24 +22,17 @@ EXTRAPOLATED = (
 DISPUTED = "The rows disagree with this model here. Trust the interval over the single number."
 
 
-def percent(share: float) -> str:
-    """Keeps the digits that matter at both ends."""
-    if share in (0, 1):
-        return f"{share:.0%}"
-    nearest = min(share, 1 - share)
-    if nearest <= 1e-8:
-        return "under 0.000001%" if share < 0.5 else "over 99.999999%"
-    return f"{share:.{max(1, -math.floor(math.log10(nearest)) - 1)}%}"
-
-
 def written(answer: Answer, *values: float) -> str:
     """One value or a range, with enough digits to tell the interval's ends apart."""
     if any(map(math.isnan, values)):
         return "–"
-    width = answer.interval[1] - answer.interval[0]
-    needed = math.log10(abs(answer.value) / width) + 2 if answer.value and 0 < width < 1e99 else 4
-    digits = min(max(3, math.ceil(needed)), 14)
-    words = [percent(v) if answer.is_share else text.number(v, digits) for v in values]
+    low, high = answer.interval
+    # An open interval still has one end to tell from the value.
+    width = (
+        high - low if math.isfinite(high - low) else min(answer.value - low, high - answer.value)
+    )
+    write = digits.percent if answer.is_share else digits.number
+    words = [write(v, width) if width or answer.is_share else digits.exact(v) for v in values]
     return " to ".join(dict.fromkeys(words))
 
 

@@ -5,8 +5,9 @@ import streamlit as st
 
 from densitylib.analysis.answers.refits import as_recorded
 from densitylib.analysis.answers.tail_counts import tail_counts
+from densitylib.core import digits
 from densitylib.figures import answers, fit
-from densitylib.ui import controls, standings, text, views
+from densitylib.ui import controls, standings, views
 from densitylib.ui.answers.asking import Drawing
 from densitylib.ui.answers.subject import Subject
 
@@ -20,7 +21,7 @@ def tail_check(subject: Subject) -> Drawing:
     def draw() -> None:
         density = as_recorded(subject.curve.density, lab.data)
         counts = lab.cached(("tails", board, subject.key), lambda: tail_counts(density, lab.data))
-        rows = _readable(counts, _digits(counts, lab.data.spread))
+        rows = _readable(counts, lab.data.rest.spread / 10)
         st.markdown(_verdict(rows))
         keys = dict.fromkeys(key for key in (subject.key, PARETO) if key in board.models)
         curves = views.with_truth(lab, [standings.curve(board, key) for key in keys])
@@ -37,16 +38,11 @@ def tail_check(subject: Subject) -> Drawing:
     return draw
 
 
-def _digits(counts: pd.DataFrame, spread: float) -> int:
-    """Enough to tell thresholds apart, also far from zero."""
-    return 3 + len(f"{counts.threshold.abs().min() / spread:.0f}") if len(counts) else 4
-
-
-def _readable(counts: pd.DataFrame, digits: int) -> pd.DataFrame:
+def _readable(counts: pd.DataFrame, uncertainty: float) -> pd.DataFrame:
     rows = [
         (
-            f"{'Above' if row.side > 0 else 'Below'} {text.number(row.threshold, digits)}",
-            text.number(row.expected, 3),
+            f"{'Above' if row.side > 0 else 'Below'} {digits.number(row.threshold, uncertainty)}",
+            digits.number(row.expected, digits=3),
             f"{row.least:,.0f} to {row.most:,.0f}",
             "–" if pd.isna(row.observed) else f"{row.observed:,.0f}",
             _finding(row.observed, row.least, row.most),

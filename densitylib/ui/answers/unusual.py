@@ -8,22 +8,23 @@ import streamlit as st
 
 from densitylib.analysis.answers import unusual
 from densitylib.analysis.answers.widened import Widened
+from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.errors import DataError
 from densitylib.figures import answers
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.tables.columns import numeric_columns
-from densitylib.tables.reading import read_table
 from densitylib.ui import controls, text, views
+from densitylib.ui.answers import second_file
 from densitylib.ui.answers.asking import Drawing
-from densitylib.ui.answers.report import percent
 from densitylib.ui.answers.subject import Subject
 from densitylib.ui.workspace import progress_bar
 
 LISTED, MARKED, BACKDROP = 200, 10, 1500
 FALSE_ALARMS = 0.05  # the chance that any row of a clean table stands out
 HELP = {
-    "Row": "Its place among the file's rows of data.",
+    "Line": "Its line in the file.",
+    "Row": "Its place among the rows of data.",
     "Tail probability": "The chance, under the model, of a row with a density this low or lower.",
     "Log density": "Lower is more unusual.",
 }
@@ -35,12 +36,16 @@ class Ranking(NamedTuple):
     frame: pd.DataFrame
     scores: pd.DataFrame
 
+    @property
+    def headings(self) -> list[str]:
+        return [self.frame.index.name.capitalize(), "Tail probability", "Log density"]
+
     def rows(self, count: int | None = None) -> pd.DataFrame:
         """Row numbers and scores, and then the file's own columns."""
         scores = self.scores.iloc[:count]
         own = self.frame.iloc[scores.index]
-        added = own.index + 1, scores.tail_probability.to_numpy(), scores.log_density.to_numpy()
-        names = [name + " (Density Lab)" * (name in own.columns) for name in HELP]
+        added = own.index, scores.tail_probability.to_numpy(), scores.log_density.to_numpy()
+        names = [name + " (Density Lab)" * (name in own.columns) for name in self.headings]
         return pd.concat(
             [pd.DataFrame(dict(zip(names, added, strict=True)), own.index), own], axis=1
         )
@@ -57,13 +62,22 @@ class Ranking(NamedTuple):
 def unusual_rows(subject: Subject) -> Drawing:
     lab = subject.lab
     picture = None if lab.several else views.axis_choice(lab)
-    with st.expander("Score a second file"):
-        file = st.file_uploader("It needs the same column names.", key="second_file")
+    file = second_file.choose(lab)
+    if (
+        file is None
+        and lab.study.sample is None
+        and len(lab.table.frame.columns) > len(lab.roles.named_columns())
+    ):
+        lab.usage.not_shared.append(
+            "The recipient's list of rows has only the columns in the link."
+        )
 
     def draw() -> None:
         data, key = lab.data, ("unusual", subject.board, subject.key)
         if file:
-            ranking = lab.cached((*key, file.file_id), lambda: _of_file(subject, file.getvalue()))
+            ranking = lab.cached(
+                (*key, file.id, file.options), lambda: _of_file(subject, file.frame)
+            )
         else:
             ranking = lab.cached(key, lambda: _of_table(subject))
         smallest = unusual.smallest_probability(data)
@@ -101,10 +115,9 @@ def _of_table(subject: Subject) -> Ranking:
     return Ranking(lab.frame, scores.set_axis(positions).sort_values("log_density", kind="stable"))
 
 
-def _of_file(subject: Subject, content: bytes) -> Ranking:
+def _of_file(subject: Subject, frame: pd.DataFrame) -> Ranking:
     data = subject.lab.data
     with st.spinner("Scoring the second file"):
-        frame = read_table(content)
         for name in data.names:
             if name not in frame.columns or frame[name].dtype.kind not in "fiu":
                 raise DataError(f"The second file has no column of numbers named “{name}”.")
@@ -123,7 +136,8 @@ def _verdict(ranking: Ranking, smallest: float, name: str | None) -> str:
     rows = f"{total:,} row{'s' * (total > 1)}" + (f" in {text.literal(name)}" if name else "")
     return (
         f"**{f'{count:,}' if count else 'None'} of {rows} {'are' if count > 1 else 'is'} "
-        f"rarer than 1 in {1 / cut:,.0f}.** Chance alone would give about {total * cut:,.2g}."
+        f"rarer than 1 in {1 / cut:,.0f}.** "
+        f"Chance alone would give about {digits.number(total * cut, digits=2)}."
     )
 
 
@@ -138,12 +152,12 @@ def _plane(names: tuple[str, ...], ordinary: Array, marked: Array) -> None:
 def _table(ranking: Ranking, names: tuple[str, ...], smallest: float) -> None:
     rows = ranking.rows(LISTED)
     least = f"under {np.format_float_positional(100 * smallest, 9, trim='-')}%"
-    _, chance, density = added = rows.columns[: len(HELP)]
-    rows[chance] = [percent(p) if p > smallest else least for p in rows[chance]]
+    _, chance, density = added = rows.columns[: len(ranking.headings)]
+    rows[chance] = [digits.percent(p) if p > smallest else least for p in rows[chance]]
     rows[density] = rows[density].round(2)
     columns = {
-        name: st.column_config.Column(help=meaning)
-        for name, meaning in zip(added, HELP.values(), strict=True)
+        name: st.column_config.Column(help=HELP[heading])
+        for name, heading in zip(added, ranking.headings, strict=True)
     }
     order = list(dict.fromkeys([*added, *names, *rows.columns]))
     st.dataframe(rows[order], hide_index=True, column_config=columns)

@@ -7,9 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from densitylib.analysis.groups import verdicts
 from densitylib.analysis.groups.bayes import group_priors, most_telling
+from densitylib.core import digits
 from densitylib.core.errors import DataError
 from densitylib.figures import groups as figures
-from densitylib.sharing.study import view_key
 from densitylib.ui import controls, text
 from densitylib.ui.groups.grouping import Grouping
 
@@ -31,8 +31,8 @@ def one_column(grouping: Grouping, side: DeltaGenerator) -> None:
 
 
 def several_columns(grouping: Grouping, side: DeltaGenerator) -> None:
-    names, study = grouping.lab.data.names, grouping.lab.study
-    usable = [at for at, name in enumerate(names) if name != study.label]
+    names = grouping.lab.data.names
+    usable = [at for at, name in enumerate(names) if name != grouping.label]
     if len(usable) < 2:
         raise DataError("Choose at least two columns besides the label.")
     grouping = grouping.on_columns(usable)
@@ -56,12 +56,9 @@ def several_columns(grouping: Grouping, side: DeltaGenerator) -> None:
             "The shading is each group's probability given these two columns alone. The scores and "
             f"the prediction use all {data.dimensions}."
         )
-    if study.censoring and study.column in data.names:
-        st.warning(
-            "Here, a censored row counts as an exact value. “Classify” allows for censoring."
-        )
     with side:
         _predict(grouping, equal, [row])
+        grouping.export()
     _tested(grouping, equal, verdict)
     st.caption(" ".join(verdicts.separate_or_pooled(grouping.held_out)))
 
@@ -75,21 +72,21 @@ def _choose_priors() -> bool:
 
 
 def _choose_axes(grouping: Grouping) -> list[int]:
-    names = dict(enumerate(grouping.groups[0].data.names))
+    names = grouping.groups[0].data.names
     if len(names) == 2:
         return [0, 1]
-    telling = grouping.cached(("telling",), lambda: most_telling(grouping.groups))
+    telling = [
+        names[at] for at in grouping.cached(("telling",), lambda: most_telling(grouping.groups))
+    ]
     with st.popover("Choose the axes", width="stretch"):
-        x = int(controls.choice("plane_x", "Across", names, telling[0]))
-        others = {at: name for at, name in names.items() if at != x}
-        y = int(controls.choice("plane_y", "Up", others, next(at for at in telling if at != x)))
-    return [x, y]
+        x = controls.column("plane_x", "X axis", names, telling[0])
+        others = [name for name in names if name != x]
+        y = controls.column("plane_y", "Y axis", others, next(n for n in telling if n != x))
+    return [names.index(x), names.index(y)]
 
 
 def _typed(name: str, typical: float) -> float:
-    key = view_key("typed", name)
-    value = controls.number(key, text.literal(name), float(f"{typical:.5g}"))
-    return typical if value is None else value
+    return controls.number("typed", text.literal(name), float(f"{typical:.8g}"), of=name)
 
 
 def _predict(grouping: Grouping, equal: bool, row: list[float] | list[list[float]]) -> None:
@@ -108,10 +105,11 @@ def _tested(grouping: Grouping, equal: bool, verdict: DeltaGenerator) -> None:
         scores = grouping.held_out
         result = scores.classified(group_priors(grouping.groups, equal))
         st.markdown("**{}** {}".format(*verdicts.classification(result)))
+    loss, error = result.log_loss
     st.markdown(
-        f"**Log loss {result.log_loss[0]:.3g} ± {2 * result.log_loss[1]:.2g} nats**, against "
-        f"{result.blind_log_loss:.3g} from the priors alone. It is the average of −ln of the "
-        "probability given to the true group, so lower is better."
+        f"**Log loss {digits.with_error(loss, 2 * error)} nats**, against "
+        f"{digits.number(result.blind_log_loss, 2 * error)} from the priors alone. It is the "
+        "average of −ln of the probability given to the true group, so lower is better."
     )
     controls.show(figures.confusion(grouping.groups, result.confusion), "confusion")
     st.caption(

@@ -10,11 +10,13 @@ from streamlit.delta_generator import DeltaGenerator
 from densitylib.analysis.groups import overview, verdicts
 from densitylib.analysis.groups.levels import shares
 from densitylib.analysis.groups.percentiles import Percentiles
+from densitylib.core import digits
 from densitylib.figures import groups as figures
 from densitylib.figures.fit import column_name
 from densitylib.sharing.spreadsheet import to_csv
-from densitylib.ui import controls, text
-from densitylib.ui.groups.grouping import LEVELS_OFFERED, Grouping, levels
+from densitylib.tables.columns import MOST_LEVELS
+from densitylib.ui import controls, state, text, widgets
+from densitylib.ui.groups.grouping import Grouping, levels
 from densitylib.ui.workspace import progress_bar
 
 PERCENTILES = {
@@ -33,7 +35,7 @@ def densities(grouping: Grouping, side: DeltaGenerator) -> None:
         picture = grouping.choose_axis()
     fits = grouping.densities
     table = grouping.cached(("overview",), lambda: overview.fitted(groups, fits))
-    st.markdown(f"**{_medians(table, grouping.digits)}**")
+    st.markdown(f"**{_medians(table, grouping.lab.data.precision)}**")
     scales = shares(groups) if scaled else np.ones(len(groups))
     controls.show(figures.densities(picture, groups, fits, scales, ridges))
     notes = [f"Each curve's area is {'its share of the rows' if scaled else '1'}"]
@@ -46,46 +48,71 @@ def densities(grouping: Grouping, side: DeltaGenerator) -> None:
         notes.append(f" A curve from under {SMALL_GROUP} rows is a rough guess.")
     st.caption("".join(notes))
     grouping.explain()
-    _show(table, "groups.csv", grouping.digits)
-    if len(levels(grouping.lab).names) > len(groups):
+    _show(table, "groups.csv", grouping.lab.data.precision)
+    if len(levels(grouping.lab, grouping.label).names) > len(groups):
         _every_level(grouping)
 
 
-def _medians(table: pd.DataFrame, digits: int) -> str:
+def _medians(table: pd.DataFrame, precision: float) -> str:
     low, high = (table.loc[at] for at in (table.Median.idxmin(), table.Median.idxmax()))
-    least, most = text.number(low.Median, digits), text.number(high.Median, digits)
+    least, most = (digits.number(row.Median, precision) for row in (low, high))
     if least == most:
         return f"Every group has a median of {least}."
     return text.literal(f"Medians run from {least} for “{low.Group}” to {most} for “{high.Group}”.")
 
 
 def _every_level(grouping: Grouping) -> None:
-    lab, found = grouping.lab, levels(grouping.lab)
-    many = len(found.names) > LEVELS_OFFERED
-    title = f"The {LEVELS_OFFERED:,} largest levels" if many else "Every level"
+    lab, found = grouping.lab, levels(grouping.lab, grouping.label)
+    many = len(found.names) > MOST_LEVELS
+    title = f"The {MOST_LEVELS:,} largest levels" if many else "Every level"
     section = controls.section("levels", f"{title}, without a model")
 
     def compute() -> pd.DataFrame:
         with progress_bar("Counting") as progress:
-            return overview.every_level(found, LEVELS_OFFERED, progress)
+            return overview.every_level(found, MOST_LEVELS, progress)
 
     if section.open:
         with section:
             _show(
-                lab.cached(("every level", lab.study.label), compute), "levels.csv", grouping.digits
+                lab.cached(("every level", grouping.label), compute),
+                "levels.csv",
+                grouping.lab.data.precision,
             )
+
+
+def _choose_baseline(grouping: Grouping) -> int:
+    """The position of the group that the others are compared with, or -1 for none."""
+    groups, label = grouping.groups, grouping.label
+    choices = grouping.lab.study.about(label)
+    # What is stored for each: a level's name, or else a word in the view.
+    stored = {-1: (None, "own")} | {
+        at: (group.name, None) if group.levels == 1 else (None, "others")
+        for at, group in enumerate(groups)
+    }
+    saved = choices.baseline, choices.view.get("compared")
+    base = next((at for at in stored if stored[at] == saved), 0)
+
+    def save(at: int) -> None:
+        state.update_column(label, baseline=stored[at][0])
+        controls.remember("compared", label, stored[at][1])
+
+    against = {at: f"Difference from {group.name}" for at, group in enumerate(groups)}
+    widgets.select(
+        f"baseline:{label}", "Show", {-1: "Each group's own values"} | against, base, save
+    )
+    return base
 
 
 def percentiles(grouping: Grouping, side: DeltaGenerator) -> None:
     groups, usual = grouping.groups, [0.1, 0.25, 0.5, 0.75, 0.9]
     with side:
-        against = {-1: "Each group's own values"}
-        against |= {at: f"Difference from {group.name}" for at, group in enumerate(groups)}
-        base = int(controls.choice("baseline", "Show", against, default=0))
+        base = _choose_baseline(grouping)
         with st.popover("Choose percentiles", width="stretch"):
-            wanted = sorted(controls.choices("percentiles", "Percentiles", PERCENTILES, usual))
+            wanted = controls.choices("percentiles", "Percentiles", PERCENTILES, usual)
         picture = grouping.choose_axis() if base < 0 else grouping.lab.picture(False)
-    wanted = wanted or usual
+    if not wanted:
+        st.info("Choose at least one percentile.")
+        return
 
     def compute() -> list[Percentiles]:
         found, fits = [], grouping.densities
@@ -112,7 +139,7 @@ def percentiles(grouping: Grouping, side: DeltaGenerator) -> None:
     _show(
         overview.percentile_table(groups, own, {} if base < 0 else gaps),
         "percentiles.csv",
-        grouping.digits,
+        grouping.lab.data.precision,
     )
     st.caption(
         "An open dot has no interval: too few rows lie beyond that percentile, or censoring hides "
@@ -134,9 +161,11 @@ def separate_or_pooled(grouping: Grouping, side: DeltaGenerator) -> None:
     grouping.explain()
 
 
-def _show(table: pd.DataFrame, file: str, digits: int) -> None:
+def _show(table: pd.DataFrame, file: str, precision: float) -> None:
     def written(name: str) -> object:
-        return "{:.1%}" if name.startswith("Share") else partial(text.number, digits=digits)
+        return (
+            "{:.1%}" if name.startswith("Share") else partial(digits.number, uncertainty=precision)
+        )
 
     formats = {name: written(name) for name in table.select_dtypes("float")} | {"Rows": "{:,}"}
     st.dataframe(table.style.format(formats, na_rep=""), hide_index=True, placeholder="")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-import numpy as np
 import streamlit as st
 
 from densitylib.analysis.groups import fits
@@ -21,59 +20,66 @@ from densitylib.analysis.groups.levels import (
 from densitylib.analysis.picture import Picture
 from densitylib.core.density import Density
 from densitylib.core.estimator import Model
-from densitylib.sharing.study import view_key
-from densitylib.ui import controls, text, views
+from densitylib.tables.columns import MOST_LEVELS
+from densitylib.ui import controls, state, text, views, widgets
+from densitylib.ui.export import Fitted, export_menu
 from densitylib.ui.workspace import Workspace, progress_bar
 
 T = TypeVar("T")
-LEVELS_OFFERED = 1000
 
 
-def levels(lab: Workspace) -> Levels:
-    data, frame, study = lab.data, lab.frame, lab.study
-    counts = frame[study.weights] if study.weights else None
-    return lab.cached(("levels", study.label), lambda: Levels.of(data, frame[study.label], counts))
+def levels(lab: Workspace, label: str) -> Levels:
+    data, frame, weights = lab.data, lab.frame, lab.roles.weights
+    counts = frame[weights] if weights else None
+    return lab.cached(("levels", label), lambda: Levels.of(data, frame[label], counts))
 
 
-def choose_levels(lab: Workspace) -> tuple[int, ...]:
-    """By number, which keeps a file's text out of the address. Each label has its own choice."""
-    found = levels(lab)
-    usable = found.largest(LEVELS_OFFERED)
+def choose_levels(lab: Workspace, label: str) -> tuple[int, ...]:
+    """The codes of the levels shown alone. A picked level that a filter hides stays picked."""
+    found, picked = levels(lab, label), lab.study.about(label).groups
+    chosen, usual = found.codes_of(picked)[:MOST_GROUPS], found.largest(USUAL_GROUPS)
+    usable = sorted({*found.largest(MOST_LEVELS), *chosen})
     if len(usable) <= 2:
         return tuple(usable)
-    names = {code: f"{found.names[code]} ({found.rows[code]:,.0f})" for code in usable}
-    usual = found.largest(USUAL_GROUPS)
+    offered = {found.names[at]: f"{found.names[at]} ({found.rows[at]:,.0f})" for at in usable}
+    hidden = [name for name in picked if name not in offered]
     with st.popover("Choose groups", width="stretch"):
-        chosen = controls.choices(
-            view_key("groups", str(lab.study.label)),
+        widgets.multiselect(
+            f"groups:{label}",
             "Levels shown alone",
-            names,
-            usual,
+            offered,
+            [name for name in picked if name in offered][:MOST_GROUPS],
+            lambda new: state.update_column(label, groups=[*new, *hidden]),
             max_selections=MOST_GROUPS,
+            placeholder="Every level" if usual == usable else f"The {len(usual)} largest",
             help="The other levels form one group. The Data page can filter rows out.",
         )
-    return tuple(sorted(map(int, chosen or usual)))
+    return tuple(chosen or usual)
 
 
 def choose_model(lab: Workspace) -> Model | None:
     data = lab.data
     models = lab.cached(("offered",), lambda: fits.offered(data))
-    models = models if lab.several else models | lab.study.hand_set_models()
+    models = models if lab.several else models | lab.choices.hand_set_models()
     labels = {key: m.label if m else "Ensemble (recommended)" for key, m in models.items()}
     name = "joint_model" if lab.several else "model"
-    return models[controls.choice(name, "Model", labels, help="Tuned for each group separately.")]
+    return models[
+        controls.choice(
+            name, "Model", labels, of=lab.owner, help="Tuned for each group separately."
+        )
+    ]
 
 
 @dataclass(frozen=True)
 class Grouping:
     lab: Workspace
+    label: str
     alone: tuple[int, ...]
     model: Model | None
     columns: tuple[int, ...] = ()  # of several columns, the positions of those in use
 
     def cached(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
-        study = self.lab.study
-        identity = study.label, self.alone, self.columns, self.model, study.split
+        identity = self.label, self.alone, self.columns, self.model, self.lab.study.split
         return self.lab.cached((*identity, *key), compute)
 
     def on_columns(self, positions: Sequence[int]) -> "Grouping":
@@ -82,10 +88,10 @@ class Grouping:
     @property
     def groups(self) -> list[Group]:
         def compute() -> list[Group]:
-            groups = levels(self.lab).groups(self.alone)
+            groups = levels(self.lab, self.label).groups(self.alone)
             return [group.on_columns(self.columns) for group in groups] if self.columns else groups
 
-        return self.lab.cached(("groups", self.lab.study.label, self.alone, self.columns), compute)
+        return self.lab.cached(("groups", self.label, self.alone, self.columns), compute)
 
     @property
     def fitter(self) -> fits.Fitter:
@@ -112,11 +118,17 @@ class Grouping:
 
         return self.cached(("held out",), compute)
 
-    @property
-    def digits(self) -> int:
-        """Enough to tell apart values that vary little for their size: 10.001 and 10.004."""
-        data = self.lab.data
-        return int(4 + np.log10(np.clip(abs(data.quantile(0.5)) / data.spread / 3, 1, 1e10)))
+    def export(self) -> None:
+        def fits() -> list[Fitted]:
+            model, source = self.model.label if self.model else "Ensemble", self.lab.source
+            return [
+                Fitted(
+                    "group", f"{model} of {self.label} {group.name}", density, group.data, source
+                )
+                for group, density in zip(self.groups, self.densities, strict=True)
+            ]
+
+        export_menu(self.lab, fits)
 
     def classifier(self, equal: bool) -> Classifier:
         rows = self.cached(("evened",), lambda: evened(self.groups))
@@ -129,7 +141,7 @@ class Grouping:
 
     def explain(self) -> None:
         """Say which rows and groups were treated specially."""
-        found, groups = levels(self.lab), self.groups
+        found, groups = levels(self.lab, self.label), self.groups
         others = sum(rows > 0 for rows in found.rows.tolist()) - len(self.alone)
         notes = []
         if len(groups) > len(self.alone) and others > 1:

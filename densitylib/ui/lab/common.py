@@ -6,9 +6,16 @@ from typing import Any
 import streamlit as st
 
 from densitylib.analysis.experiments.truth import CONTINUOUS, Truth
+from densitylib.core.observations import Observations
 from densitylib.figures.fit import Curve
 from densitylib.figures.style import GREY
 from densitylib.ui import controls
+from densitylib.ui.controls import LAB
+from densitylib.ui.export import Fitted, export_menu
+from densitylib.ui.table import Cache
+from densitylib.ui.workspace import Workspace
+
+RESULTS = Cache()  # of experiments on drawn or sample data, which are the same for every visitor
 
 
 def control_row() -> list[Any]:
@@ -18,18 +25,25 @@ def control_row() -> list[Any]:
 
 def seed() -> int:
     help = "The same seed gives the same rows. Change it to draw again."
-    limits = {"min_value": 0.0, "max_value": 9999.0, "step": 1.0}
-    return int(controls.number("lab_seed", "Seed", 0.0, help=help, **limits) or 0)
+    return int(
+        controls.number("lab_seed", "Seed", 0, LAB, min_value=0, max_value=2**32 - 1, help=help)
+    )
 
 
 def source(name: str, default: str, options: Mapping[str, str] = CONTINUOUS) -> str:
-    return controls.choice(name, "Draw from", options, default)
+    return controls.choice(name, "Draw from", options, default, LAB)
 
 
 def rows(name: str, label: str, sizes: Sequence[int], default: int) -> int:
     """One of a few sizes, so that no link can ask for more work than the largest."""
     options = {size: f"{size:,}" for size in sizes}
-    return int(controls.choice(name, label, options, default, widget=st.select_slider))
+    return int(controls.choice(name, label, options, default, LAB, widget=st.select_slider))
+
+
+def export(curves: Sequence[Curve], data: Observations, lab: Workspace | None = None) -> None:
+    source = lab.source if lab else "a sample drawn in the Lab"
+    fits = [Fitted("model", curve.label, curve.density, data, source) for curve in curves]
+    export_menu(lab, lambda: fits, stretch=False)
 
 
 def true_curve(truth: Truth) -> Curve:

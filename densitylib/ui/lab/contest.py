@@ -9,11 +9,15 @@ from densitylib.analysis.experiments.contest import METHODS, Contest, Loader, co
 from densitylib.analysis.experiments.truth import CONTINUOUS, truth
 from densitylib.core.observe import observe
 from densitylib.core.several import MOST_COLUMNS
+from densitylib.core.splits import Split
 from densitylib.figures import lab as figures
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.tables.columns import numeric_columns
-from densitylib.tables.roles import observations
-from densitylib.ui import controls, state, text
+from densitylib.tables.roles import Roles, observations
+from densitylib.ui import controls, page, text
+from densitylib.ui.controls import LAB
+from densitylib.ui.lab import common
+from densitylib.ui.table import sample_table
 from densitylib.ui.workspace import Workspace, progress_bar
 
 REAL = {
@@ -35,24 +39,33 @@ PROS_AND_CONS = {
 }
 
 
-def show(lab: Workspace) -> None:
+def show(lab: Workspace | None) -> None:
     sources = {"classroom": "Classroom data", "table": "Every numeric column of the current table"}
-    source = controls.choice(
-        "contest_data",
-        "Data",
-        sources,
-        widget=st.radio,
-        horizontal=True,
-        label_visibility="collapsed",
-    )
-    split = lab.study.split
+    first, last = st.columns([9, 2], gap="medium", vertical_alignment="bottom")
+    with first:
+        source = controls.choice(
+            "contest_data",
+            "Data",
+            sources,
+            of=LAB,
+            widget=st.radio,
+            horizontal=True,
+            label_visibility="collapsed",
+        )
+    own = page.require_table(lab) if source == "table" else None
+    with last:
+        split = own.study.split if own else Split(common.seed())
 
     def compute() -> Contest:
-        datasets = _classroom(split.seed) if source == "classroom" else _columns(lab)
         with progress_bar("Ranking") as progress:
-            return contest(datasets, split, progress)
+            return contest(_columns(own) if own else _classroom(split.seed), split, progress)
 
-    result = lab.cached(("contest", source, split), compute)
+    if own:
+        roles = _roles(own)
+        own.usage.add(*(name for each in roles.values() for name in each.named_columns()))
+        result = own.cached(("contest", split, *roles.values()), compute)
+    else:
+        result = common.RESULTS.get_or_compute(("contest", split), compute)
     tally, count = result.tally, result.results.data.nunique()
     leaders = tally.index[tally.close_to_best == tally.close_to_best.max()]
     names = " and ".join(f"“{METHODS[key].label}”" for key in leaders)
@@ -71,7 +84,7 @@ def show(lab: Workspace) -> None:
         )
     csv = to_csv(result.results)
     table.download_button("CSV", csv, "contest.csv", "text/csv", icon=":material/download:")
-    if source == "table" and len(numeric_columns(lab.table.frame)) > MOST_COLUMNS:
+    if own and len(own.table.fact(numeric_columns)) > MOST_COLUMNS:
         st.caption(f"Only the first {MOST_COLUMNS} numeric columns take part.")
     if result.skipped:
         with st.expander(f"Columns not ranked: {len(result.skipped)}"):
@@ -89,7 +102,7 @@ def _table(tally: pd.DataFrame) -> pd.DataFrame:
 
 def _classroom(seed: int) -> dict[str, Loader]:
     real: dict[str, Loader] = {
-        name: partial(observe, state.sample_table(sample).frame[column])
+        name: partial(observe, sample_table(sample).frame[column])
         for name, (sample, column) in REAL.items()
     }
     return real | {
@@ -98,12 +111,18 @@ def _classroom(seed: int) -> dict[str, Loader]:
     }
 
 
+def own_columns(lab: Workspace) -> list[str]:
+    """The table's columns that take part."""
+    return list(_roles(lab)) if controls.saved("contest_data", LAB) == "table" else []
+
+
+def _roles(lab: Workspace) -> dict[str, Roles]:
+    """Each column with what was chosen about it. Weights and flags do not take part."""
+    study = lab.study
+    taken = {study.weights, *(own.censor_column for own in study.by_column.values())}
+    names = [name for name in lab.table.fact(numeric_columns) if name not in taken]
+    return {name: study.roles(name) for name in names[:MOST_COLUMNS]}
+
+
 def _columns(lab: Workspace) -> dict[str, Loader]:
-    """Weights apply to every column. The rest of the description belongs to the chosen one."""
-    study, frame = lab.study, lab.frame
-    names = [n for n in numeric_columns(frame) if n not in (study.weights, study.censor_column)]
-    roles = {
-        name: study if name == study.column else study.on_column(name)
-        for name in names[:MOST_COLUMNS]
-    }
-    return {name: partial(observations, frame, own, study.seed) for name, own in roles.items()}
+    return {name: partial(observations, lab.frame, roles) for name, roles in _roles(lab).items()}

@@ -9,25 +9,27 @@ from densitylib.analysis.experiments import convergence, matching, overfitting, 
 from densitylib.analysis.experiments.contest import METHODS
 from densitylib.analysis.experiments.truth import CONTINUOUS, truth
 from densitylib.analysis.picture import Picture
+from densitylib.core import digits
 from densitylib.estimators.parametric.density import Member
 from densitylib.figures import fit
 from densitylib.figures import lab as figures
 from densitylib.figures.style import BLUE, GREY, model_line
-from densitylib.ui import controls
+from densitylib.ui import controls, page
+from densitylib.ui.controls import LAB
 from densitylib.ui.lab import common
 from densitylib.ui.workspace import Workspace, progress_bar
 
 OWN = "column"
 
 
-def more_rows(lab: Workspace) -> None:
+def more_rows(_: Workspace | None) -> None:
     first, second, third, last = common.control_row()
     with first:
         key = common.source("rows_source", "two_humps")
     with second:
         rows = common.rows("rows_shown", "Rows", convergence.SIZES, 300)
     with third:
-        repeats = controls.slider("rows_repeats", "Samples averaged", 1, 10, 1)
+        repeats = controls.slider("rows_repeats", "Samples averaged", 1, 10, 1, LAB)
     with last:
         seed = common.seed()
 
@@ -35,7 +37,10 @@ def more_rows(lab: Workspace) -> None:
         with progress_bar(f"Sample {repeat + 1} of {repeats}") as progress:
             return convergence.run(truth(key), seed, repeat, progress)
 
-    runs = [lab.cached(("more rows", key, seed, n), partial(run, n)) for n in range(repeats)]
+    runs = [
+        common.RESULTS.get_or_compute(("more rows", key, seed, n), partial(run, n))
+        for n in range(repeats)
+    ]
     table = convergence.averaged(runs)
     verdict = verdicts.more_rows(table, rows)
     st.markdown(f"**{verdict.headline}**")
@@ -49,32 +54,36 @@ def more_rows(lab: Workspace) -> None:
         )
         controls.show(figure.update_traces(showlegend=False, selector=_is_method), "fits")
     st.caption(verdict.caption)
+    common.export(curves, runs[0].samples[rows])
 
 
 def _is_method(trace: Any) -> bool:
     return any(trace.name == model.label for model in METHODS.values())
 
 
-def overfit(lab: Workspace) -> None:
+def overfit(lab: Workspace | None) -> None:
     first, second, third, last = common.control_row()
     with first:
         key = common.source("overfit_source", "two_humps", CONTINUOUS | {OWN: "The chosen column"})
     with second:
         labels = {method: METHODS[method].label for method in overfitting.LADDERS}
-        method = controls.choice("overfit_method", "Method", labels)
+        method = controls.choice("overfit_method", "Method", labels, of=LAB)
     with third:
         rows = common.rows("overfit_rows", "Training rows", (20, 50, 100, 300, 1000), 50)
     with last:
         seed = common.seed()
 
+    own = page.require_table(lab) if key == OWN else None
+
     def compute() -> overfitting.Sweep:
         with st.spinner("Fitting"):
-            if key == OWN:
-                return overfitting.sweep(method, *overfitting.divided(lab.data, rows, seed))
+            if own:
+                return overfitting.sweep(method, *overfitting.divided(own.data, rows, seed))
             validation = truth(key).draw(overfitting.VALIDATION_ROWS, seed, 1)
             return overfitting.sweep(method, truth(key).draw(rows, seed), validation)
 
-    sweep = lab.cached(("overfit", key, method, rows, seed), compute)
+    cached = own.cached if own else common.RESULTS.get_or_compute
+    sweep = cached(("overfit", key, method, rows, seed), compute)
     setting, values = sweep.curve.columns[0], sweep.curve.iloc[:, 0]
     verdict = verdicts.overfitting(sweep)
     st.markdown(f"**{verdict.headline}**")
@@ -82,11 +91,16 @@ def overfit(lab: Workspace) -> None:
     with right:
         steps = len(sweep.fits)
         shown = (
-            min(controls.slider("overfit_step", "Flexibility", 1, overfitting.STEPS, 10), steps) - 1
+            min(
+                controls.slider("overfit_step", "Flexibility", 1, overfitting.STEPS, 10, LAB), steps
+            )
+            - 1
         )
         curves = [
             fit.Curve(
-                f"{setting.capitalize()} {values[shown]:.3g}", sweep.fits[shown], model_line(method)
+                f"{setting.capitalize()} {digits.number(values[shown], digits=3)}",
+                sweep.fits[shown],
+                model_line(method),
             ),
             fit.Curve("Best on validation", sweep.fits[sweep.best], {"color": BLUE, "width": 2.2}),
             *([] if key == OWN else [common.true_curve(truth(key))]),
@@ -97,9 +111,10 @@ def overfit(lab: Workspace) -> None:
     with left:
         controls.show(figures.overfitting(sweep.curve, shown))
     st.caption(verdict.caption)
+    common.export(curves[:2], sweep.training, own)
 
 
-def kl_matching(lab: Workspace) -> None:
+def kl_matching(_lab: Workspace | None) -> None:
     first, second, _, last = common.control_row()
     with first:
         key = common.source("matching_source", "two_humps")
@@ -126,3 +141,4 @@ def kl_matching(lab: Workspace) -> None:
             fit.density(Picture(sample), [*curves, common.true_curve(truth(key))]), "fits"
         )
     st.caption(verdict.caption)
+    common.export(curves, sample)

@@ -11,13 +11,14 @@ from densitylib.analysis.experiments.truth import truth
 from densitylib.analysis.known import KNOWN
 from densitylib.figures import lab as figures
 from densitylib.ui import controls, page
+from densitylib.ui.controls import LAB
 from densitylib.ui.lab import common
 from densitylib.ui.workspace import Workspace
 
 SIZES = (2, 3, 5, 10, 20, 50, 100, 300)
 
 
-def estimators(_: Workspace) -> None:
+def estimators(_: Workspace | None) -> None:
     lessons = {
         "mean": ("First value or mean", _first_or_mean),
         "variance": ("The ML variance is biased", _variance),
@@ -27,18 +28,18 @@ def estimators(_: Workspace) -> None:
     main, side = page.chart_and_side()
     with side:
         labels = {key: label for key, (label, _) in lessons.items()}
-        lesson = controls.choice("lesson", "Lesson", labels, widget=st.radio)
+        lesson = controls.choice("lesson", "Lesson", labels, of=LAB, widget=st.radio)
     with main:
         lessons[lesson][1](side)
 
 
 def _theta() -> float:
-    return controls.slider("theta", "True value θ", -3.0, 3.0, 0.8, step=0.1)
+    return controls.slider("theta", "True value θ", -3.0, 3.0, 0.8, of=LAB, step=0.1)
 
 
 def _prior_sd() -> float:
     help = "The prior on θ is Normal, with mean 0 and this standard deviation."
-    return controls.slider("prior_sd", "Prior spread α", 0.1, 3.0, 0.6, step=0.1, help=help)
+    return controls.slider("prior_sd", "Prior spread α", 0.1, 3.0, 0.6, of=LAB, step=0.1, help=help)
 
 
 def _rows() -> int:
@@ -81,7 +82,7 @@ def _compare(found: Sequence[sampling.Estimates], title: str, verdict: verdicts.
 
 def _consistency(side: Any) -> None:
     with side:
-        tolerance = controls.slider("tolerance", "Tolerance ε", 0.05, 1.0, 0.2, step=0.05)
+        tolerance = controls.slider("tolerance", "Tolerance ε", 0.05, 1.0, 0.2, of=LAB, step=0.05)
         theta, prior_sd, seed = _theta(), _prior_sd(), common.seed()
     table = sampling.consistency(theta, prior_sd, tolerance, seed)
     verdict = verdicts.consistency(table)
@@ -90,7 +91,7 @@ def _consistency(side: Any) -> None:
     st.caption(verdict.caption)
 
 
-def central_limit(_: Workspace) -> None:
+def central_limit(_: Workspace | None) -> None:
     main, side = page.chart_and_side()
     with side:
         key = common.source(

@@ -1,5 +1,7 @@
 """The views of PCA."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -11,9 +13,10 @@ from densitylib.estimators.joint.pca import Pca
 from densitylib.figures import scores
 from densitylib.figures.joint import planes, summaries
 from densitylib.ui import controls
+from densitylib.ui.export import Fitted, export_menu
 from densitylib.ui.multivariate import model, picking
 from densitylib.ui.multivariate.planes import RINGS
-from densitylib.ui.workspace import Workspace, explained
+from densitylib.ui.workspace import Workspace, stop_on_error
 
 
 def _principal(lab: Workspace) -> Principal:
@@ -47,7 +50,7 @@ def _loadings(lab: Workspace, side: DeltaGenerator) -> None:
 
 
 def _likelihood(lab: Workspace, side: DeltaGenerator) -> None:
-    with explained(), model.working("Fitting"):
+    with stop_on_error(), model.working("Fitting"):
         tuned = lab.tuned(Pca())
     if tuned.curve is None:
         st.info("This table leaves only one choice: one component, and noise for the rest.")
@@ -90,4 +93,10 @@ VIEWS = {
 def pca(lab: Workspace, side: DeltaGenerator) -> None:
     with side:
         view = controls.choice("pca_view", "Show", list(VIEWS), widget=st.radio)
+        export_menu(lab, partial(_fitted, lab))
     VIEWS[view](lab, side)
+
+
+def _fitted(lab: Workspace) -> list[Fitted]:
+    density = model.Chosen(lab, Pca()).density
+    return [Fitted("pca", model.LABELS["pca"], density, lab.data, lab.source)]

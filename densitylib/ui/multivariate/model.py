@@ -1,19 +1,23 @@
 """Choosing a joint model and its settings, which are kept among the study's view values."""
 
-from collections.abc import Callable, Hashable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
 from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core.density import Density
+from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.settings import Setting, Value
+from densitylib.core.settings import Value
 from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
-from densitylib.ui import controls, text
-from densitylib.ui.workspace import Workspace, explained
+from densitylib.estimators.naming import in_words
+from densitylib.ui import controls, settings
+from densitylib.ui.export import Fitted, export_menu
+from densitylib.ui.workspace import Workspace, stop_on_error
 
 T = TypeVar("T")
 LABELS = {key: model.label for key, model in SEVERAL_COLUMNS.items()} | {ENSEMBLE: "Ensemble"}
@@ -30,7 +34,7 @@ class Chosen:
     def density(self) -> Density:
         if self.estimator is None:
             return self.lab.board().best
-        with explained(), working("Fitting"):
+        with stop_on_error(), working("Fitting"):
             return self.lab.tuned(self.estimator).density
 
     def cached(self, key: tuple[Hashable, ...], compute: Callable[[Density], T]) -> T:
@@ -44,10 +48,9 @@ class Chosen:
         if self.estimator is None:
             members = list(self.density.params.items())[:3]
             return "Mostly " + "; ".join(f"{LABELS[key]} {share:.0%}" for key, share in members)
-        with explained(), working("Fitting"):
+        with stop_on_error(), working("Fitting"):
             chosen = self.lab.tuned(self.estimator).estimator.chosen(self.lab.data)
-        used = ", ".join(f"{name} {text.number(value)}" for name, value in chosen.items())
-        return f"In use: {used}" if used else ""
+        return f"In use: {in_words(chosen)}" if chosen else ""
 
 
 def working(doing: str) -> AbstractContextManager[object]:
@@ -56,41 +59,29 @@ def working(doing: str) -> AbstractContextManager[object]:
 
 def choose(lab: Workspace) -> Chosen:
     key = controls.choice("joint_model", "Model", LABELS, "mixture")
-    if key == ENSEMBLE:
-        return Chosen(lab, None)
-    estimator = SEVERAL_COLUMNS[key].estimator
-    if names := list(estimator.settings()):
-        with st.expander("Settings"):
-            estimator = configured(estimator, key, names)
-    return Chosen(lab, estimator)
+    estimator = None if key == ENSEMBLE else configured(SEVERAL_COLUMNS[key].estimator, key)
+    chosen = Chosen(lab, estimator)
+    export_menu(lab, lambda: [Fitted(key, LABELS[key], chosen.density, lab.data, lab.source)])
+    return chosen
 
 
-def configured(estimator: Estimator, prefix: str, names: Iterable[str]) -> Estimator:
-    """Draws a control for each of these settings. An empty box leaves its setting as it is."""
-    declared, values = estimator.settings(), {}
-    for name in names:
-        default = getattr(estimator, name, getattr(getattr(estimator, "inner", None), name, None))
-        values[name] = _control(f"joint:{prefix}:{name}", declared[name], default)
+def configured(estimator: Estimator, prefix: str, title: str = "Settings") -> Estimator:
+    """Draws a control for each setting, in a section that is open while one is changed."""
+    declared, given = estimator.settings(), {}
+    for name, setting in declared.items():
+        with suppress(DataError):  # none is saved, or a link holds nonsense
+            given[name] = setting.checked(controls.saved(f"joint:{prefix}:{name}"))
 
-    return estimator.configured(**values)
+    def save(name: str, value: Value | None) -> None:
+        changed = value is not None and value != settings.default_of(estimator, name)
+        checked = declared[name].checked(value) if changed else None
+        controls.remember(f"joint:{prefix}:{name}", None, checked)
 
-
-def _control(name: str, setting: Setting, default: Value | None) -> Value | None:
-    if setting.range is not None:
-        low, high = map(float, setting.range)
-        value = controls.number(
-            name,
-            setting.label,
-            None,
-            min_value=low,
-            max_value=high,
-            step=1.0 if setting.whole else None,
-            placeholder="automatic" if default is None else text.number(float(default)),
-            help=setting.help,
-        )
-        return round(value) if value is not None and setting.whole else value
-    if setting.choices:
-        return controls.choice(
-            name, setting.label, setting.choices, str(default), help=setting.help
-        )
-    return controls.toggle(name, setting.label, bool(default), help=setting.help)
+    if declared:
+        with st.expander(title, expanded=bool(given)):
+            for name, setting in declared.items():
+                default = settings.default_of(estimator, name)
+                settings.widget(
+                    f"joint:{prefix}:{name}", setting, given.get(name), default, partial(save, name)
+                )
+    return estimator.configured(**given)

@@ -7,7 +7,7 @@ import numpy as np
 from densitylib.analysis.joint.pictures import groups, some_rows
 from densitylib.core.arrays import Indices
 from densitylib.core.several import copies
-from densitylib.tables.roles import as_text
+from densitylib.tables.columns import as_text
 from densitylib.ui import controls, several
 from densitylib.ui.workspace import Workspace
 
@@ -29,12 +29,12 @@ def _liveliest(lab: Workspace, count: int) -> list[str]:
 def one(lab: Workspace, name: str, label: str, apart_from: int | None = None) -> int:
     names = [own for at, own in enumerate(lab.data.names) if at != apart_from]
     default = next(own for own in _liveliest(lab, 2) if own in names)
-    return lab.data.names.index(controls.choice(name, label, names, default))
+    return lab.data.names.index(controls.column(name, label, names, default))
 
 
 def pair(lab: Workspace) -> tuple[int, int]:
-    across = one(lab, "joint_x", "Across")
-    return across, one(lab, "joint_y", "Up", across)
+    across = one(lab, "joint_x", "X axis")
+    return across, one(lab, "joint_y", "Y axis", across)
 
 
 def some(
@@ -42,7 +42,7 @@ def some(
 ) -> tuple[int, ...]:
     names = [own for at, own in enumerate(lab.data.names) if at != apart_from]
     default = [own for own in _liveliest(lab, usual + 1) if own in names][:usual]
-    picked = controls.choices(name, label, names, default, max_selections=most)
+    picked = controls.columns(name, label, names, default, most)
     return tuple(map(lab.data.names.index, picked))
 
 

@@ -1,7 +1,5 @@
 """What columns say about each other: one given the others, and the dependence of each pair."""
 
-import zlib
-
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -9,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from densitylib.analysis.joint import dependence as measures
 from densitylib.analysis.joint.conditional import predict
 from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
@@ -26,10 +25,7 @@ def _fixed_value(lab: Workspace, at: int) -> float:
     spread = np.ptp(np.quantile(values, [0.25, 0.75])) / 4
     step = 10 ** np.floor(np.log10(max(spread, lab.data.column.jitter[at]) or 1))
     typical = float(f"{np.round(np.median(values) / step) * step:.12g}")
-    # A column's name may be longer than a link allows a key to be.
-    key = f"given:{zlib.crc32(name.encode()):x}"
-    value = controls.number(key, text.literal(name), typical, step=float(step))
-    return typical if value is None else value
+    return controls.number("given", text.literal(name), typical, of=name, step=float(step))
 
 
 def conditional(lab: Workspace, side: DeltaGenerator) -> None:
@@ -41,10 +37,13 @@ def conditional(lab: Workspace, side: DeltaGenerator) -> None:
     result = chosen.cached(
         ("predict", target, level, *given.items()), lambda fit: predict(fit, target, given, level)
     )
-    name, (low, high) = lab.data.names[target], map(text.number, result.interval)
+    name, (low, high) = lab.data.names[target], result.interval
+    mode, start, end = (
+        digits.number(value, (high - low) / 4) for value in (result.mode, low, high)
+    )
     st.markdown(
-        f"{text.literal(name)} is most likely **{text.number(result.mode)}**, and lies between "
-        f"**{low}** and **{high}** with probability {level:.0%}."
+        f"{text.literal(name)} is most likely **{mode}**, and lies between "
+        f"**{start}** and **{end}** with probability {level:.0%}."
     )
     if result.typicality < UNUSUAL:
         st.warning("Hardly any rows are like the fixed values, so this is an extrapolation.")
@@ -86,10 +85,12 @@ def _gain(chosen: model.Chosen) -> str:
             nats, error = measures.gain_on(lab.board(), ENSEMBLE)
         else:
             key = ("gain", estimator, split)
-            nats, error = lab.attempt(key, lambda: measures.gain(estimator, lab.data, split))
+            nats, error = lab.cached_or_raise(
+                key, lambda: measures.gain(estimator, lab.data, split)
+            )
     except DataError as reason:
         return f"There is no comparison with independent columns. {text.literal(reason)}"
     return (
-        f"On held-out rows this model scores **{abs(nats):.2f} ± {error:.2f}** nats per row "
-        f"{'below' if nats < 0 else 'above'} independent columns."
+        f"On held-out rows this model scores **{digits.with_error(abs(nats), error)}** nats per "
+        f"row {'below' if nats < 0 else 'above'} independent columns."
     ) + " A copula would keep their better margins." * (nats < -2 * error)

@@ -8,9 +8,11 @@ from densitylib.analysis.joint.pictures import images, pixel_grid, some_rows, sp
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.core.fitting import require_fit
+from densitylib.core.several import selected
 from densitylib.estimators.joint.autoencoder import Autoencoder, Decoded
 from densitylib.figures.joint import planes, summaries
 from densitylib.ui import controls
+from densitylib.ui.export import export_model
 from densitylib.ui.multivariate import model, picking
 from densitylib.ui.workspace import Workspace, progress_bar
 
@@ -20,13 +22,13 @@ PAGE_ROUNDS = 6  # one model that a person watches can train for longer than on 
 
 def _beside(lab: Workspace, side: DeltaGenerator, fit: Density) -> None:
     data = lab.data
-    if grid := pixel_grid(lab.study.columns):
+    if grid := pixel_grid(lab.roles.columns):
         real = data.values[np.resize(some_rows(data, IMAGES), IMAGES)]
         strips: dict[str, Array] = {"Real": real}
         if isinstance(fit, Decoded):
             strips["Decoded"] = fit.reconstruct(real)
         strips["Sampled"] = fit.rvs(IMAGES, lab.study.seed)
-        rest = lab.cached(("medians",), lambda: lab.frame[list(lab.study.columns)].median())
+        rest = lab.cached(("medians",), lambda: lab.frame[list(lab.roles.columns)].median())
         pictures = {title: images(rows, data.names, grid, rest) for title, rows in strips.items()}
         controls.show(summaries.images(pictures), "images")
         st.caption("Each row is drawn as an image. Sampled ones include the model's noise.")
@@ -56,8 +58,7 @@ def autoencoder(lab: Workspace, side: DeltaGenerator) -> None:
         views = ["Code space", "Real and sampled"]
         view = controls.choice("autoencoder_view", "Show", views, widget=st.radio)
         start = Autoencoder(code=min(2, data.dimensions - 1), rounds=PAGE_ROUNDS)
-        with st.expander("Network"):
-            network = model.configured(start, "network", start.settings())
+        network = model.configured(start, "network", "Network")
 
     def train() -> Decoded:
         assert isinstance(network, Autoencoder)
@@ -66,6 +67,8 @@ def autoencoder(lab: Workspace, side: DeltaGenerator) -> None:
             return network.fit(data, lambda share: progress(share, "the autoencoder"))
 
     fit = lab.cached(("autoencoder", network), train)
+    with side:
+        export_model(lab, "autoencoder", "Autoencoder", selected(fit, data))
     if view != views[0]:
         _beside(lab, side, fit)
         return

@@ -1,0 +1,13 @@
+"""One parameter's posterior in a few numbers."""
+
+from typing import NamedTuple
+
+
+class ParameterSummary(NamedTuple):
+    """A value that does not exist is NaN."""
+
+    map: float  # at the peak of the joint posterior of all parameters
+    mean: float
+    sd: float
+    low: float  # the ends of the central 95% credible interval
+    high: float
