@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.arrays import Array, Mask, log_sum_exp
 from densitylib.core.density import Density, Part
 
 
@@ -34,6 +34,9 @@ class Blend(Density, kind="blend"):
 
     def grain(self, x: Array) -> Array | float:
         return reduce(np.minimum, (member.grain(x) for member in self.members))
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return np.all([member.smooth_between(low, high) for member in self.members], axis=0)
 
     def logpdf(self, x: Any) -> Array:
         logs = np.array([member.logpdf(x) for member in self.members])

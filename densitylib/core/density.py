@@ -11,7 +11,7 @@ import pydantic_core
 from numpy.typing import ArrayLike
 
 from densitylib.core import quantiles
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.errors import DataError
 
@@ -58,7 +58,8 @@ class Density(ABC):
         return _elementwise(self._logpdf, x, -np.inf, -np.inf)
 
     def pdf(self, x: ArrayLike) -> Array:
-        return np.exp(self.logpdf(x))
+        with np.errstate(over="ignore"):  # a density can be unbounded at an end of its range
+            return np.exp(self.logpdf(x))
 
     def cdf(self, x: ArrayLike) -> Array:
         return _elementwise(self._cdf, x, 0.0, 1.0).clip(0, 1)
@@ -90,6 +91,10 @@ class Density(ABC):
     def grain(self, x: Array) -> Array | float:
         """A distance within which the density near x is smooth; 0 if that is unknown."""
         return 0.0
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        """Whether the rows from each `low` to its `high` can be merged and still score the same."""
+        return np.ones(len(low), bool)
 
     @abstractmethod
     def _logpdf(self, x: Array) -> Array: ...

@@ -11,6 +11,7 @@ from densitylib.core.arrays import Array, Indices, Interval, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
+from densitylib.core.summary import Mergeable, Runs
 
 NORMAL_IQR = 1.349
 SPELL_OUT_UP_TO = 2_000_000
@@ -134,6 +135,10 @@ class Observations:
         return self._average(self.values)
 
     @cached_property
+    def median(self) -> float:
+        return float(self.quantile(0.5))
+
+    @cached_property
     def sd(self) -> float:
         """The maximum-likelihood standard deviation, with divisor n."""
         offsets = self.values - self.mean
@@ -145,6 +150,11 @@ class Observations:
         lower, upper = self.quantile([0.25, 0.75])
         fallback = self.column.resolution or abs(lower) or 1.0
         return float(upper - lower) / NORMAL_IQR or self.sd or float(fallback)
+
+    @property
+    def precision(self) -> float:
+        """About the standard error of a mean or a median."""
+        return self.rest.spread / self.total**0.5
 
     @cached_property
     def bulk(self) -> Interval:
@@ -183,11 +193,16 @@ class Observations:
             [rows.weights[column.on_mass(rows.values, mass)].sum() for mass in column.point_masses]
         )
 
-    def summary(self, size: int) -> Self:
-        """About `size` sorted, weighted rows that fit and score like all of them."""
+    def summary(self, size: int, mergeable: Mergeable | None = None) -> Self:
+        """About `size` sorted, weighted rows that fit and score like all of them.
+
+        There are more wherever uncensored neighbours are too far apart to be `mergeable`.
+        """
         rows = self.ordered
         if len(rows) <= size or self.dimensions > 1:
             return rows
+        if mergeable and not (rows.censored or mergeable(*rows._runs(size).spans).all()):
+            return rows._plain_summary(size, mergeable)
         if size not in self._summaries:
             summarise = rows._censored_summary if rows.censored else rows._plain_summary
             self._summaries[size] = summarise(size)
@@ -197,12 +212,21 @@ class Observations:
     def _summaries(self) -> dict[int, Self]:
         return {}
 
-    def _plain_summary(self, size: int) -> Self:
-        starts = summary.runs_by_rank(self.low, self.weights, size // 2)
-        for mass in self.column.point_masses:  # a mass is a run of its own
-            cell = mass + np.array([-0.5, 0.5]) * self.column.mass_width
-            starts = np.union1d(starts, np.searchsorted(self.low, cell).clip(max=len(self) - 1))
-        nodes, weights = summary.merge_runs(self.low, self.weights, starts)
+    @cached_property
+    def _runs_by_size(self) -> dict[int, Runs]:
+        return {}
+
+    def _runs(self, size: int) -> Runs:
+        if size not in self._runs_by_size:
+            starts = summary.runs_by_rank(self.low, self.weights, size // 2)
+            for mass in self.column.point_masses:  # a mass is a run of its own
+                cell = mass + np.array([-0.5, 0.5]) * self.column.mass_width
+                starts = np.union1d(starts, self.low.searchsorted(cell).clip(max=len(self) - 1))
+            self._runs_by_size[size] = Runs(self.low, self.weights, starts)
+        return self._runs_by_size[size]
+
+    def _plain_summary(self, size: int, mergeable: Mergeable | None = None) -> Self:
+        nodes, weights = self._runs(size).merged(mergeable)
         nodes = np.round(nodes) if self.column.counts else nodes
         return replace(self, low=nodes, high=nodes, weights=weights)
 

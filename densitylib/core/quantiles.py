@@ -12,6 +12,8 @@ from densitylib.core.arrays import Array
 Cdf = Callable[[Array], Array]
 FAR = 1e150
 PIECES = 16
+ROUNDS = 18  # 16 splits into 16 pieces single out any float, and the remainders need two more
+HALVINGS = 560  # from FAR to a whole number takes 500
 
 
 def _ranks(x: Array) -> NDArray[np.int64]:
@@ -24,19 +26,29 @@ def _floats(ranks: NDArray[np.int64]) -> Array:
 
 
 def tabulate(cdf: Cdf) -> tuple[Array, Array]:
-    """Points, and the CDF at each, so close that little probability lies between neighbours."""
+    """Points, and the CDF at each, so close that little probability lies between neighbours.
+
+    The levels are made monotone before each round. Their normal scores then rise by 14 in all, so
+    a round splits at most 28 gaps, whatever `cdf` returns.
+    """
     ranks = _ranks(np.array([-FAR, -1.0, 0.0, 1.0, FAR]))
-    levels = cdf(_floats(ranks))
-    while True:
+    levels = _monotone(cdf(_floats(ranks)))
+    for _ in range(ROUNDS):
         widths = np.diff(ranks)
         rises = np.diff(ndtri(np.clip(levels, 1e-12, 1 - 1e-12)))
         coarse = np.flatnonzero((rises > 0.5) & (widths > 1))
         if not coarse.size:
-            return _floats(ranks), np.maximum.accumulate(levels)
+            break
         strides = np.maximum(widths[coarse, None] // PIECES, 1) * np.arange(1, PIECES)
         added = np.minimum(ranks[coarse, None] + strides, ranks[coarse + 1, None]).ravel()
         ranks, first = np.unique(np.append(ranks, added), return_index=True)
-        levels = np.append(levels, cdf(_floats(added)))[first]
+        levels = _monotone(np.append(levels, cdf(_floats(added)))[first])
+    return _floats(ranks), levels
+
+
+def _monotone(levels: Array) -> Array:
+    """The running maximum, passing over NaN."""
+    return np.maximum.accumulate(np.fmax(levels, 0))
 
 
 def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array:
@@ -46,7 +58,10 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
     low, high = points[above - 1], points[above]
     if whole:
         low, high = np.floor(low), np.floor(high)
-        while (unsettled := np.flatnonzero(high - low > np.maximum(1, high * 1e-15))).size:
+        for _ in range(HALVINGS):
+            unsettled = np.flatnonzero(high - low > np.maximum(1, np.abs(high) * 1e-15))
+            if not unsettled.size:
+                break
             middle = np.floor(low[unsettled] / 2 + high[unsettled] / 2)
             reached = cdf(middle) >= p[unsettled]
             high[unsettled[reached]], low[unsettled[~reached]] = middle[reached], middle[~reached]
@@ -60,5 +75,7 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
             tolerances={"xrtol": 1e-13},
             maxiter=100,
         )
-        high[smooth] = np.where(np.isnan(found.x), high[smooth], found.x)
+        # At a jump the best root can lie just below it, where the CDF is still short of p.
+        reached = np.where(found.f_x < 0, found.bracket[1], found.x)
+        high[smooth] = np.where(np.isnan(found.x), high[smooth], reached)
     return high

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.column import Column
 from densitylib.core.density import Density
 from densitylib.core.observations import Observations
@@ -70,14 +70,19 @@ class Scale:
         return self.unit * (np.hypot(1, u) if self.name == "asinh" else np.ones_like(u))
 
     def points(self, data: Observations) -> Observations:
-        """The rows as exact values on this scale. One on a bound moves into its cell."""
+        """The rows as exact values on this scale."""
         if self.name == "raw":
             return data
         rows = data.ordered
-        low, high = data.column.limits
-        inset = data.column.resolution / 4
-        z = self.forward(np.clip(rows.values, low + inset, high - inset))
+        z = self.positions(rows.values, data.column)
         return replace(rows, low=z, high=z, column=Column())
+
+    def positions(self, values: Array, column: Column) -> Array:
+        """Recorded values on this scale. One on a bound moves into its cell."""
+        if self.name == "raw":
+            return values
+        (low, high), inset = column.limits, column.resolution / 4
+        return self.forward(np.clip(values, low + inset, high - inset))
 
     def untransformed(self, density: Density) -> Density:
         return density if self.name == "raw" else Transformed(density, self)
@@ -91,6 +96,9 @@ class Transformed(Wrapper, kind="transformed"):
 
     def grain(self, x: Array) -> Array | float:
         return np.minimum(self.inner.grain(self.scale.forward(x)), 1) * self.scale.stretch(x)
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return self.inner.smooth_between(self.scale.forward(low), self.scale.forward(high))
 
     def _logpdf(self, x: Array) -> Array:
         stretch = self.scale.stretch(x)

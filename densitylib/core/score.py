@@ -1,12 +1,14 @@
 """The one way in which any density is scored on any rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.joint import Joint
 from densitylib.core.observations import Observations
@@ -48,6 +50,63 @@ def mean_and_error(scores: Array, weights: Array) -> tuple[float, float]:
     return float(mean), float(np.sqrt(variance / total))
 
 
+class RowScores(NamedTuple):
+    """The scores of sorted, weighted rows. Two summaries of the same rows are matched by rank."""
+
+    scores: Array
+    weights: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["RowScores"]) -> "RowScores":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def averaged(self, weights: Array) -> Array:
+        """The mean score of the rows that each of another summary's `weights` stands for."""
+        if np.array_equal(weights, self.weights):
+            return self.scores
+        ranks, sums = (
+            np.append(0, np.cumsum(x)) for x in (self.weights, self.weights * self.scores)
+        )
+        means = np.diff(np.interp(np.append(0, np.cumsum(weights)), ranks, sums)) / weights
+        # The rounding of the running sums is all that a nearly weightless row gets.
+        return means.clip(self.scores.min(), self.scores.max())
+
+    def minus(self, other: "RowScores") -> "RowScores":
+        if np.array_equal(other.weights, self.weights):
+            return RowScores(self.scores - other.scores, self.weights)
+        own, theirs = np.cumsum(self.weights), np.cumsum(other.weights)
+        ends = np.union1d(own, theirs)
+        gaps = (
+            self.scores[own[:-1].searchsorted(ends)] - other.scores[theirs[:-1].searchsorted(ends)]
+        )
+        return RowScores(gaps, np.diff(ends, prepend=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Held-out rows, summarised as far as each density's own scale allows, and their floor."""
+
+    rows: Observations
+    training: Observations
+    size: int  # of the summary that suits a smooth density
+
+    @cached_property
+    def summary(self) -> Observations:
+        return self.rows.summary(self.size)
+
+    @cached_property
+    def _floor(self) -> "Floor":
+        return Floor.under(self.summary, self.training)
+
+    def score(self, density: Density) -> tuple[RowScores, float]:
+        """The floored scores, and the weight of the rows that owe most of theirs to the floor."""
+        rows = self.rows.summary(self.size, density.smooth_between)
+        floor = self._floor if rows is self.summary else Floor.under(rows, self.training)
+        scores = floor.lifted(log_scores(density, rows))
+        floored = rows.weights[scores < floor.scores + np.log(2)].sum()
+        return RowScores(scores, rows.weights), float(floored)
+
+
 @dataclass(frozen=True, eq=False)
 class Floor:
     """A wide Cauchy density, mixed into every model so that no stray row decides a ranking."""
@@ -58,7 +117,7 @@ class Floor:
     @classmethod
     def under(cls, rows: Observations, training: Observations) -> "Floor":
         if training.dimensions == 1:
-            cauchy: Density = _Cauchy(float(training.quantile(0.5)), 2 * training.spread)
+            cauchy: Density = _Cauchy(training.median, 2 * training.spread)
         else:
             spread = training.values.std(axis=0)
             cauchy = _JointCauchy(np.median(training.values, axis=0), np.where(spread, spread, 1))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from densitylib.core.caching import cached_property
 from densitylib.core.errors import DataError
 from densitylib.core.observations import Observations
-from densitylib.core.score import Floor
+from densitylib.core.score import Scorer
 from densitylib.core.summary import is_unit
 
 ROTATE_UP_TO = 20_000  # cells of the table; with more, one test part is precise enough
@@ -39,6 +39,11 @@ def detail(data: Observations) -> int:
     return int(np.clip((32 if data.column.heaped else 8) * np.sqrt(data.total), 96, 3000))
 
 
+def fine_detail(data: Observations) -> int:
+    """The same, where some models need runs split again, which for few rows is not worth it."""
+    return max(detail(data), 512)
+
+
 class Folds:
     """The rows dealt into parts. Small data lets each part take a turn as the test rows."""
 
@@ -52,7 +57,7 @@ class Folds:
         self.rotates = small and not split.last_rows
         self.tests = list(range(self.parts)) if self.rotates else [self.parts - 1]
         self._subsets: dict[frozenset[int], Observations] = {frozenset(): data}
-        self._floors: dict[Check, Floor] = {}
+        self._scorers: dict[Check, Scorer] = {}
 
     def test(self, part: int) -> Check:
         return Check(frozenset({part}), part)
@@ -79,15 +84,13 @@ class Folds:
     def held_out(self, part: int) -> Observations:
         return self.training(frozenset(range(self.parts)) - {part})
 
-    def validation_rows(self, part: int) -> Observations:
-        rows = self.held_out(part)
-        return rows.summary(detail(rows)) if rows.dimensions == 1 else rows.thinned(JOINT_ROWS)
-
-    def floor(self, check: Check) -> Floor:
-        if check not in self._floors:
-            rows = self.validation_rows(check.part)
-            self._floors[check] = Floor.under(rows, self.training(check.left_out))
-        return self._floors[check]
+    def scorer(self, check: Check) -> Scorer:
+        """Of the check's validation rows."""
+        if check not in self._scorers:
+            rows = self.held_out(check.part)
+            rows = rows if rows.dimensions == 1 else rows.thinned(JOINT_ROWS)
+            self._scorers[check] = Scorer(rows, self.training(check.left_out), fine_detail(rows))
+        return self._scorers[check]
 
     @cached_property
     def dealt(self) -> tuple[Observations, NDArray[np.uint8]]:

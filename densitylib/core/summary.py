@@ -5,13 +5,20 @@ the run and keep its weight, mean, variance and skew, so a smooth sum over the r
 the fourth order of the run's width.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices, sums_by
+from densitylib.core.arrays import Array, Indices, Mask, sums_by
+from densitylib.core.caching import cached_property
 
 BLOCK = 65_536  # rows whose temporaries stay in the processor's cache
+PIECES = 8  # that a run is split into when it is too wide for a model
+
+# From the first and last values of runs, to whether each is narrow enough to be merged.
+Mergeable = Callable[[Array, Array], Mask]
 
 
 def is_unit(weights: Array) -> bool:
@@ -61,6 +68,67 @@ def runs_by_width(values: Array, width: float) -> Indices:
 
 def merge_runs(values: Array, weights: Array, starts: Indices) -> tuple[Array, Array]:
     """Sorted nodes and their weights: two for each run, or one if the run has one value."""
+    nodes, masses = _gauss_nodes(values, weights, starts)
+    return nodes[masses > 0], masses[masses > 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Sorted rows cut into runs, with finer cuts to hand for the models that need them."""
+
+    values: Array
+    weights: Array
+    starts: Indices
+
+    @cached_property
+    def ends(self) -> Indices:
+        return np.append(self.starts[1:], len(self.values))
+
+    @cached_property
+    def spans(self) -> tuple[Array, Array]:
+        """The first and last value of each run that merging would change."""
+        merged = self.ends - self.starts > 2
+        return self.values[self.starts[merged]], self.values[self.ends[merged] - 1]
+
+    @cached_property
+    def _nodes(self) -> Array:
+        return np.array(_gauss_nodes(self.values, self.weights, self.starts))
+
+    @cached_property
+    def _finer(self) -> "Runs":
+        offsets = np.outer(self.ends - self.starts, np.arange(PIECES)) // PIECES
+        return Runs(self.values, self.weights, np.unique(self.starts[:, None] + offsets))
+
+    def merged(self, mergeable: Mergeable | None = None) -> tuple[Array, Array]:
+        """Sorted nodes and their weights. A run that is not `mergeable` is split until it is."""
+        if mergeable is None:
+            nodes, masses = self._nodes.reshape(2, -1)
+        else:
+            table = np.hstack(self._pieces(np.arange(len(self.starts)), mergeable))
+            nodes, masses = table.take(np.argsort(table[0], kind="stable"), axis=1)
+        return nodes[masses > 0], masses[masses > 0]
+
+    def _pieces(self, runs: Indices, mergeable: Mergeable) -> list[Array]:
+        starts, ends = self.starts[runs], self.ends[runs]
+        narrow = mergeable(self.values[starts], self.values[ends - 1])
+        nodes = self._nodes.take(runs[narrow], axis=1).reshape(2, -1)
+        starts, ends = starts[~narrow], ends[~narrow]
+        # A finer cut pays only if its runs would hold several rows each. That ends the recursion.
+        if (ends - starts).sum() <= 4 * PIECES * len(self.starts):
+            rows = _ranges(starts, ends)
+            return [nodes, np.array([self.values[rows], self.weights[rows]])]
+        inside = _ranges(*self._finer.starts.searchsorted([starts, ends]))
+        return [nodes, *self._finer._pieces(inside, mergeable)]
+
+
+def _ranges(starts: Indices, ends: Indices) -> Indices:
+    """`arange` from each start to its end, joined."""
+    lengths = ends - starts
+    return np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+
+
+def _gauss_nodes(values: Array, weights: Array, starts: Indices) -> tuple[Array, Array]:
+    """(runs, 2): nodes, and their weights."""
     ends = np.append(starts[1:], len(values))
     first, last = values[starts], values[ends - 1]
     total, *sums = _power_sums(values, weights, starts, ends)
@@ -75,7 +143,7 @@ def merge_runs(values: Array, weights: Array, starts: Indices) -> tuple[Array, A
     nodes[pairs] = np.stack([first[pairs], last[pairs]], axis=1)  # exactly, not nearly
     upper_share[first == last] = 0.0
     masses = np.stack([total * (1 - upper_share), total * upper_share], axis=1)
-    return nodes[masses > 0], masses[masses > 0]
+    return nodes, masses
 
 
 def _power_sums(values: Array, weights: Array, starts: Indices, ends: Indices) -> Array:
@@ -114,12 +182,11 @@ def _merge_intervals(table: Array, size: int) -> Array:
     if table.shape[1] <= size:
         return table
     ranks = [np.unique(end, return_inverse=True)[1] for end in table[:2]]
-    buckets = size
-    while True:
+    for halvings in range(size.bit_length()):  # down to one bucket
+        buckets = size >> halvings
         lower, upper = (rank * buckets // (rank.max() + 1) for rank in ranks)
         keys, group = np.unique(lower * buckets + upper, return_inverse=True)
         if len(keys) <= 4 * size:
             break
-        buckets //= 2
     lows, highs, total = (sums_by(group, table[2] * end) for end in (*table[:2], 1))
     return np.array([lows / total, highs / total, total])

@@ -11,7 +11,7 @@ from densitylib.core.density import Density
 from densitylib.core.estimator import Estimator
 from densitylib.core.fitting import completed, fit_one, fit_rests, require_fit
 from densitylib.core.observations import Observations
-from densitylib.core.score import log_scores, mean_and_error
+from densitylib.core.score import RowScores, mean_and_error
 from densitylib.core.splits import Check, Folds, Split
 from densitylib.core.threads import one_thread
 
@@ -26,20 +26,31 @@ class Trials:
         sets = list(dict.fromkeys(sets))
         fits = fit_rests(estimator, self.candidates, [folds.training(s) for s in sets])
         self.rests = dict(zip(sets, fits, strict=True))
+        self._scored: dict[Check, list[RowScores]] = {}
         self._scores: dict[Check, Array] = {}
 
     def density(self, left_out: frozenset[int], candidate: int) -> Density:
         return completed(self.rests[left_out][candidate], self.folds.training(left_out))
 
+    def refitted(self, left_out: frozenset[int], candidate: int) -> Density:
+        """Like `density`, but by the estimator's full `fit`, as the model on a page is."""
+        return fit_one(self.candidates[candidate], self.folds.training(left_out))
+
     def scores(self, checks: Sequence[Check]) -> Array:
-        """(candidates, rows): the floored scores of the checks' validation rows."""
+        """(candidates, rows): floored scores, on the summaries that all models share."""
         for check in checks:
             if check not in self._scores:
-                rows = self.folds.validation_rows(check.part)
-                fits = (self.density(check.left_out, i) for i in range(len(self.candidates)))
-                scores = np.array([log_scores(density, rows) for density in fits])
-                self._scores[check] = self.folds.floor(check).lifted(scores)
+                weights = self.folds.scorer(check).summary.weights
+                self._scores[check] = np.array(
+                    [s.averaged(weights) for s in self._row_scores(check)]
+                )
         return np.hstack([self._scores[check] for check in checks])
+
+    def _row_scores(self, check: Check) -> list[RowScores]:
+        if check not in self._scored:
+            fits = (self.density(check.left_out, at) for at in range(len(self.candidates)))
+            self._scored[check] = [self.folds.scorer(check).score(fit)[0] for fit in fits]
+        return self._scored[check]
 
     def best(self, test: int | None) -> int:
         """The candidate that validates best without the `test` part; of equals, the simplest."""
@@ -51,19 +62,19 @@ class Trials:
 
     def curve(self) -> pd.DataFrame:
         """Each candidate's settings, mean validation score, and paired error against the best."""
-        checks = self.folds.validations(None)
-        scores, weights = self.scores(checks), validation_weights(self.folds, checks)
+        by_check = map(self._row_scores, self.folds.validations(None))
+        scores = [RowScores.joined(parts) for parts in zip(*by_check, strict=True)]
         best = scores[self.best(None)]
         return pd.DataFrame(
             candidate.chosen(self.folds.data.rest)
-            | {"score": mean_and_error(row, weights)[0]}
-            | {"gap_se": mean_and_error(row - best, weights)[1]}
+            | {"score": mean_and_error(*row)[0]}
+            | {"gap_se": mean_and_error(*row.minus(best))[1]}
             for candidate, row in zip(self.candidates, scores, strict=True)
         )
 
 
 def validation_weights(folds: Folds, checks: Sequence[Check]) -> Array:
-    return np.concatenate([folds.validation_rows(check.part).weights for check in checks])
+    return np.concatenate([folds.scorer(check).summary.weights for check in checks])
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from densitylib.core.caching import cached_property
 from densitylib.core.density import Density, Part
 
 SMALLEST_SHARE = 1e-300
+LOWEST_ACCEPTANCE = 0.2  # below it, inverting the CDF is quicker than rejection sampling
+REJECTION_ROUNDS = 8  # each leaves about the square root of the draws that were missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,9 @@ class Wrapper(Density):
     @property
     def holds_data(self) -> bool:
         return self.inner.holds_data
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return self.inner.smooth_between(low, high)
 
 
 def innermost(density: Density) -> Density:
@@ -91,13 +96,13 @@ class Restricted(Wrapper, kind="restricted"):
         return np.where(passed, self._masses, partial).sum(axis=1) / self.share
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        if self.share < 0.2:
-            return super()._sample(size, rng)
         kept = np.empty(0)
-        while len(kept) < size:
+        for _ in range(REJECTION_ROUNDS if self.share >= LOWEST_ACCEPTANCE else 0):
             draws = self.inner._sample(int((size - len(kept)) / self.share) + 16, rng)
             kept = np.append(kept, draws[self._inside(draws)])
-        return kept[:size]
+            if len(kept) >= size:
+                return kept[:size]
+        return np.append(kept, super()._sample(size - len(kept), rng))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +138,15 @@ class WithMasses(Wrapper, kind="with_masses"):
 
     def _sf(self, x: Array) -> Array:
         return (x[:, None] < self.values) @ self.shares + self.rest_share * self.inner._sf(x)
+
+    def _ppf(self, p: Array) -> Array:
+        """A search would only come near a mass, so the levels that one covers are set apart."""
+        through = self._cdf(self.values)
+        covered = (through - self.shares < p[:, None]) & (p[:, None] <= through)
+        x, rest = self.values[covered.argmax(axis=1)], ~covered.any(axis=1)
+        if rest.any():
+            x[rest] = super()._ppf(p[rest])
+        return x
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         which = np.searchsorted(np.cumsum(self.shares), rng.random(size), "right")

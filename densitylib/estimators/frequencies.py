@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.density import Density, Part
 from densitylib.core.estimator import Estimator
 from densitylib.core.observations import Observations
@@ -45,6 +45,9 @@ class Tally(Density, kind="tally"):
     @property
     def _smooth_share(self) -> float:
         return self.prior / (self.prior + float(self.counts.sum()))
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return low == high
 
     def _counted(self, x: Array) -> Array:
         below = np.append(0, np.cumsum(self.counts))[np.searchsorted(self.values, x, "right")]

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from densitylib.core import summary
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.core.estimator import Estimator
@@ -35,6 +35,9 @@ class Steps(Density, kind="histogram"):
     @cached_property
     def _levels(self) -> Array:
         return np.append(0, np.cumsum(self.shares))
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return self.edges.searchsorted(low) == self.edges.searchsorted(high)
 
     def _logpdf(self, x: Array) -> Array:
         heights = np.concatenate([[0], self.shares / (self.edges[1:] - self.edges[:-1]), [0]])
@@ -75,7 +78,8 @@ class Histogram(Estimator):
         return [replace(self, bins=int(count)) for count in counts]
 
     def chosen(self, data: Observations) -> dict[str, float]:
-        return {"bins": self._count(data)}
+        """The bins in use, which rounding and far rows can make fewer or more than were asked."""
+        return {"bins": len(self.edges(data)) - 1}
 
     def fit(self, data: Observations) -> Steps:
         rows, edges = data.ordered, self.edges(data)
@@ -84,7 +88,8 @@ class Histogram(Estimator):
         counts = below[1:] - below[:-1] + self.prior
         return Steps(edges, counts / counts.sum())
 
-    def _count(self, data: Observations) -> int:
+    def requested_bins(self, data: Observations) -> int:
+        """The setting as a number, with a rule worked out."""
         if isinstance(self.bins, int):
             return self.bins
         if self.bins == "sturges":
@@ -97,7 +102,7 @@ class Histogram(Estimator):
 
     def edges(self, data: Observations) -> Array:
         """Rows far outside the bulk get one bin on their side, so that the bulk keeps the rest."""
-        rows, count, step = data.ordered, self._count(data), data.column.resolution
+        rows, count, step = data.ordered, self.requested_bins(data), data.column.resolution
         inner = (
             _equal_widths(data, count)
             if self.binning == "equal_width"
@@ -124,7 +129,7 @@ def _equal_widths(data: Observations, count: int) -> Array:
         return np.linspace(low, high, count + 1)
     steps = round((high - low) / step) + 1
     per_bin = -(-steps // count)
-    return low + step * (np.arange(0, steps + per_bin, per_bin) - 0.5)
+    return low + step * (float(per_bin) * np.arange(-(-steps // per_bin) + 1) - 0.5)
 
 
 def _equal_counts(rows: Observations, count: int) -> Array:

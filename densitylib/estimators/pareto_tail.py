@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import special
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.density import Density, Part
 from densitylib.core.estimator import Estimator
@@ -80,6 +80,9 @@ class Spliced(Density, kind="pareto_tail"):
         excess = x - self.threshold
         local = np.where(excess > 0, self.scale + self.shape * excess, self.body.grain(x))
         return np.clip(local, 0, 10 * np.abs(excess))  # the slope changes at the threshold
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return (low > self.threshold) | self.body.smooth_between(low, high)
 
     def _tail(self, x: Array) -> Array:
         return self.share * excess_above(x - self.threshold, self.shape, self.scale)

@@ -174,3 +174,14 @@ def test_tail_counts_pass_the_true_model_and_catch_a_thin_tail(decimals):
 def test_ordinals():
     words = [questions.ordinal(n) for n in (1, 2, 11, 23, 99.9, 0.1)]
     assert words == ["1st", "2nd", "11th", "23rd", "99.9th", "0.1th"]
+
+
+@pytest.mark.parametrize("rows", [200, 2000])
+def test_a_plain_normal_column_has_about_the_textbook_percentiles(rows):
+    """Its ensemble holds an inverse Gaussian, whose CDF scipy gets wrong just above zero."""
+    data = observe(np.random.default_rng(0).normal(75, 4, rows).round(3))
+    known = Uncertainty.of(dl.compare(data), "ensemble", data)
+    assert known.density.cdf(np.geomspace(1e-150, 1, 20_000)).max() < 1e-9
+    for share in (0.05, 0.5, 0.95):
+        low, high = percentile(known, share).interval
+        assert low < stats.norm(75, 4).ppf(share) < high < low + 40 / np.sqrt(rows)

@@ -4,7 +4,10 @@ import numpy as np
 from scipy import fft, optimize
 
 from densitylib.core import summary
+from densitylib.core.errors import DataError
 from densitylib.core.observations import NORMAL_IQR, Observations
+
+BRACKET_STEPS = 60  # doublings or cuts by a third: ten orders of magnitude or more
 
 
 def normal_rule(data: Observations) -> float:
@@ -35,11 +38,14 @@ def sheather_jones(data: Observations) -> float:
 
     # Heavy ties add roots near zero, so the search comes down from an oversmoothed bandwidth.
     high = 3 * n**-0.2
-    while excess(high) > 0:
-        high *= 2
-    while excess(high / 1.5) < 0:
-        high /= 1.5
-    return scale * optimize.brentq(excess, high / 1.5, high, rtol=1e-4)
+    for _ in range(BRACKET_STEPS):
+        if excess(high) > 0:
+            high *= 2
+        elif excess(high / 1.5) >= 0:
+            return scale * optimize.brentq(excess, high / 1.5, high, rtol=1e-4)
+        else:
+            high /= 1.5
+    raise DataError("The Sheather-Jones equation has no solution for these rows.")
 
 
 def _pair_counts(data: Observations, scale: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,17 +1,18 @@
 """A sum of kernels: p(x) = sum of share_i K((x - centre_i) / width_i) / width_i."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, log_sum_exp
+from densitylib.core.arrays import Array, Indices, Mask, log_sum_exp
 from densitylib.core.caching import cached_property
 from densitylib.core.density import Density
 from densitylib.estimators.kde.kernels import KERNELS
 
 BLOCK = 40_000  # pairs of a point and a centre that are held at once
+SPARE_CENTRES = 80  # that a block may add to its first point's; fewer would mean more blocks
 FAINT = 1e-7  # below this, the centres out of reach may matter
 
 
@@ -39,14 +40,19 @@ class KernelSum(Density, kind="kde"):
     def grain(self, x: Array) -> float:
         return float(self.widths.min()) if self.kernel == "gaussian" else 0.0
 
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        widths = np.minimum(*np.interp([low, high], self.centres, self.widths))
+        return high <= low + KERNELS[self.kernel].smooth_within * widths
+
     def _logpdf(self, x: Array) -> Array:
         kernel, heights = KERNELS[self.kernel], self.shares / self.widths
         sums = self._near_sum(x, kernel.pdf, heights)
         logs = np.log(sums)
         if kernel.logpdf and (far := np.flatnonzero(sums * self.widths.min() < FAINT)).size:
-            for rows in np.array_split(far, 1 + len(far) * len(heights) // BLOCK):
-                terms = kernel.logpdf((x[rows, None] - self.centres) / self.widths)
-                logs[rows] = log_sum_exp(terms + np.log(heights), axis=1)
+            far = far[np.argsort(x[far])]
+            for rows, near in _blocks(*self._beyond_reach(x[far])):
+                terms = kernel.logpdf((x[far[rows], None] - self.centres[near]) / self.widths[near])
+                logs[far[rows]] = log_sum_exp(terms + np.log(heights[near]), axis=1)
         return logs
 
     def _cdf(self, x: Array) -> Array:
@@ -78,17 +84,33 @@ class KernelSum(Density, kind="kde"):
         reach = KERNELS[self.kernel].reach * self.widths
         firsts = np.maximum.accumulate(self.centres + reach).searchsorted(x)
         lasts = np.minimum.accumulate((self.centres - reach)[::-1])[::-1].searchsorted(x, "right")
-        start = 0
-        while start < len(x):
-            first = firsts[start]
-            allowed = 2 * max(lasts[start] - first, 40)  # centres, so half the pairs are useful
-            stop = min(
-                start + max(BLOCK // allowed, 1), lasts.searchsorted(first + allowed, "right")
-            )
-            near = slice(first, lasts[stop - 1])
-            z = x[start:stop, None] - self.centres[near]
-            z /= self.widths[near]
-            passed = weights[:first].sum() if cumulative else 0.0
-            sums[order[start:stop]] = shape(z) @ weights[near] + passed
-            start = stop
+        inverse_widths = 1 / self.widths
+        passed = np.append(0, np.cumsum(weights)) if cumulative else np.zeros(len(weights) + 1)
+        for rows, near in _blocks(firsts, lasts):
+            z = x[rows, None] - self.centres[near]
+            z *= inverse_widths[near]
+            sums[order[rows]] = shape(z) @ weights[near] + passed[near.start]
         return sums
+
+    def _beyond_reach(self, x: Array) -> tuple[Indices, Indices]:
+        """For sorted points far from all centres, the ends of the run of those that matter."""
+        above = self.centres.searchsorted(x)
+        sides = np.stack([above - 1, above]).clip(0, len(self.centres) - 1)
+        nearest = (np.abs(x - self.centres[sides]) / self.widths[sides]).min(axis=0)
+        radius = (nearest + KERNELS[self.kernel].reach) * self.widths.max()
+        firsts = np.minimum(self.centres.searchsorted(x - radius), sides[0])
+        lasts = np.maximum(self.centres.searchsorted(x + radius), sides[1] + 1)
+        return np.minimum.accumulate(firsts[::-1])[::-1], np.maximum.accumulate(lasts)
+
+
+def _blocks(firsts: Indices, lasts: Indices) -> Iterator[tuple[slice, slice]]:
+    """Runs of sorted points, each with the centres that any of them needs."""
+    start = 0
+    for _ in range(len(firsts)):  # a block holds at least one point
+        first = firsts[start]
+        allowed = lasts[start] - first + SPARE_CENTRES
+        stop = min(start + BLOCK // allowed, lasts.searchsorted(first + allowed, "right"))
+        stop = max(stop, start + 1)
+        yield slice(start, stop), slice(first, lasts[stop - 1])
+        if (start := stop) == len(firsts):
+            return

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from densitylib.core import summary
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.density import Density
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
+from densitylib.core.observations import NORMAL_IQR, Observations
 from densitylib.core.scales import SCALES, Scale
 from densitylib.core.settings import POSITIVE, setting
-from densitylib.core.splits import detail
+from densitylib.core.splits import fine_detail
 from densitylib.core.wrappers import Restricted
 from densitylib.estimators.kde import bandwidths
 from densitylib.estimators.kde.density import KernelSum
@@ -25,9 +25,13 @@ RULES = {
     "sheather_jones": "Sheather-Jones",
 }
 MULTIPLES = (2.4, 1.6, 1.15, 0.8, 0.55, 0.37, 0.23, 0.13, 0.06, 0.025)  # of Silverman's rule
-# Rows within this share of a bandwidth are merged. Kernels with corners need finer runs.
+# A final fit must be right at each point, so it merges only the rows within this share of a
+# bandwidth. Kernels with corners need finer runs.
 RUN_WIDTHS = {"gaussian": 1 / 4, "box": 1 / 4000}
 RUN_WIDTH = 1 / 100
+QUICK_RUNS = 3 / 4  # of a kernel's `smooth_within`, for fits whose mean score must be right
+FEW_CENTRES = 400  # merging so few saves less than it costs
+PILOT_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -65,60 +69,70 @@ class Kde(Estimator):
         return [replace(self, multiple=multiple) for multiple in MULTIPLES]
 
     def chosen(self, data: Observations) -> dict[str, float]:
-        return {"bandwidth": self._bandwidth(Scale.of(self.scale, data).points(data))}
+        return {"bandwidth": self._bandwidths([self], data)[0]}
 
     def fit(self, data: Observations) -> Density:
-        return self._fits([self], data, exact=True)[0]
+        return self._fits([self], data, RUN_WIDTHS.get(self.kernel, RUN_WIDTH))[0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
-        return [self._fits(candidates, data, exact=False) for data in datasets]
+        run_width = QUICK_RUNS * KERNELS[self.kernel].smooth_within
+        return [self._fits(candidates, data, run_width) for data in datasets]
 
-    def _fits(self, candidates: Sequence[Self], data: Observations, exact: bool) -> list[Density]:
-        scale = Scale.of(self.scale, data)
-        rows = scale.points(data if exact else data.summary(detail(data))).ordered
-        local = _abramson(rows) if self.adaptive else None
-        step, fits = data.column.step, []
-        for candidate in candidates:
-            bandwidth = candidate._bandwidth(rows)
-            narrowest = bandwidth * (local[1].min() if local else 1.0)
-            centres, weights = _merged(rows, narrowest * RUN_WIDTHS.get(self.kernel, RUN_WIDTH))
-            factors = np.interp(centres, *local) if local else np.ones(len(centres))
-            widths = bandwidth * factors
-            if candidate.bandwidth is None and step:  # any narrower, and the curve is a comb
+    def _fits(
+        self, candidates: Sequence[Self], data: Observations, run_width: float
+    ) -> list[Density]:
+        """Rows within `run_width` bandwidths are merged."""
+        scale, step = Scale.of(self.scale, data), data.column.step
+        local = _abramson(data, scale) if self.adaptive else None
+        run_width *= local[1].min() if local else 1.0
+        wanted = self._bandwidths(candidates, data)
+
+        def mergeable(low: Array, high: Array) -> Mask:
+            start, end = (scale.positions(x, data.column) for x in (low, high))
+            return end - start <= run_width * min(wanted)
+
+        rows = scale.points(data.summary(fine_detail(data), mergeable))
+        centres, weights, fits = rows.values, rows.weights, {}
+        for at in np.argsort(wanted):  # each merges the centres of the one before it
+            centres, weights = _merged(centres, weights, run_width * wanted[at])
+            widths = wanted[at] * (np.interp(centres, *local) if local else np.ones(len(centres)))
+            if self.bandwidth is None and step:  # any narrower, and the curve is a comb
                 widths = np.maximum(
                     widths, step / 2 / scale.stretch(scale.backward(centres)).clip(step / 2)
                 )
-            fit = KernelSum(centres, weights / weights.sum(), widths, bandwidth, self.kernel)
+            fit = KernelSum(centres, weights / weights.sum(), widths, wanted[at], self.kernel)
             reflects = self.reflect and self.scale == "raw"
-            fits.append(_reflected(fit, data) if reflects else scale.untransformed(fit))
-        return fits
+            fits[at] = _reflected(fit, data) if reflects else scale.untransformed(fit)
+        return [fits[at] for at in sorted(fits)]
 
-    def _bandwidth(self, rows: Observations) -> float:
-        if isinstance(self.bandwidth, float):
-            return self.bandwidth
+    def _bandwidths(self, candidates: Sequence[Self], data: Observations) -> list[float]:
+        """Candidates differ only in their `multiple`."""
+        scale = Scale.of(self.scale, data)
+        if isinstance(self.bandwidth, str):
+            return [bandwidths.RULES[self.bandwidth](scale.points(data))] * len(candidates)
         if self.bandwidth is not None:
-            return bandwidths.RULES[self.bandwidth](rows)
-        tuned = self.multiple * 0.9 * min(rows.spread, rows.sd or np.inf) * rows.total**-0.2
-        return max(tuned, rows.column.step / 2)
+            return [float(self.bandwidth)] * len(candidates)
+        # A summary keeps the sd, but not the quartiles.
+        rows = scale.points(data.summary(fine_detail(data)))
+        lower, upper = scale.positions(data.quantile([0.25, 0.75]), data.column)
+        spread = min(float(upper - lower) / NORMAL_IQR, rows.sd) or rows.sd or rows.spread
+        silverman = 0.9 * spread * data.total**-0.2
+        return [max(each.multiple * silverman, rows.column.step / 2) for each in candidates]
 
 
-def _merged(rows: Observations, width: float) -> tuple[Array, Array]:
-    values, weights = rows.values, rows.weights
-    if len(rows) <= 400:
-        return values, weights
-    starts = summary.runs_by_width(values, width)
-    return (
-        summary.merge_runs(values, weights, starts)
-        if len(starts) < len(rows) / 3
-        else (values, weights)
-    )
+def _merged(values: Array, weights: Array, width: float) -> tuple[Array, Array]:
+    if len(values) > FEW_CENTRES:
+        starts = summary.runs_by_width(values, width)
+        if np.minimum(np.diff(starts, append=len(values)), 2).sum() < 0.8 * len(values):
+            return summary.merge_runs(values, weights, starts)
+    return values, weights
 
 
-def _abramson(rows: Observations) -> tuple[Array, Array]:
+def _abramson(data: Observations, scale: Scale) -> tuple[Array, Array]:
     """Points, and the factor on the bandwidth there: one over the root of a pilot density."""
-    rows = rows.summary(512)
+    rows = scale.points(data.summary(fine_detail(data))).summary(PILOT_ROWS)
     pilot = Kde(multiple=0.8).fit(rows).logpdf(rows.values)
     return rows.values, np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2)
 

@@ -21,6 +21,7 @@ class Kernel:
     cdf: Callable[[Array], Array]
     sample: Callable[[int, np.random.Generator], Array]
     logpdf: Callable[[Array], Array] | None = None  # only for kernels without an end
+    smooth_within: float = 0.25  # bandwidths; rows so close can be merged, despite its corners
 
 
 def _gaussian(z: Array) -> Array:
@@ -58,6 +59,7 @@ KERNELS = {
         ndtr,
         lambda size, rng: ndtri(rng.random(size)),
         lambda z: -z * z / 2 - LOG_ROOT_TWO_PI,
+        smooth_within=2.0,
     ),
     "epanechnikov": _bounded(
         "Epanechnikov", 5**0.5, lambda u: 0.75 * (1 - u * u), lambda u: 0.75 * u - u * u * u / 4

@@ -159,7 +159,7 @@ CONTINUOUS = [
              _shaped("c"), _weibull_start),
     positive("log_logistic", "Log-logistic", "Positive", stats.fisk, {"shape": PLUS, "scale": PLUS},
              _shaped("c"), lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical)),
-    positive("inverse_gaussian", "Inverse Gaussian", "Positive", stats.invgauss,
+    positive("inverse_gaussian", "Inverse Gaussian", "Positive", laws.invgauss,
              {"mean": PLUS, "shape": PLUS},
              lambda mean, shape: {"mu": mean / shape, "scale": shape},
              lambda m: (m.mean, 1 / np.maximum(m.average(1 / m.x) - 1 / m.mean, 1e-15 / m.mean)),

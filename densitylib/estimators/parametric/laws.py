@@ -38,9 +38,32 @@ class _SkewNormal(type(stats.skewnorm)):  # type: ignore[misc]
         return np.where(difference < 1e-10 * below, short, difference)
 
 
+class _InverseGaussian(type(stats.invgauss)):  # type: ignore[misc]
+    """Phi(a) + exp(2 / mu) Phi(-b), where a and b are (x / mu -+ 1) / sqrt(x).
+
+    scipy adds two huge logarithms for the second term, and their rounding error reaches infinity.
+    """
+
+    def _cdf(self, x: Array, mu: Array) -> Array:
+        a, reflected = self._terms(x, mu)
+        return special.ndtr(a) + reflected
+
+    def _sf(self, x: Array, mu: Array) -> Array:
+        a, reflected = self._terms(x, mu)
+        return np.maximum(special.ndtr(-a) - reflected, 0)
+
+    def _terms(self, x: Array, mu: Array) -> tuple[Array, Array]:
+        a, b = (x / mu - 1) / np.sqrt(x), (x / mu + 1) / np.sqrt(x)
+        return a, np.exp(-a * a / 2) * special.erfcx(b / np.sqrt(2)) / 2
+
+
 class _Beta(type(stats.beta)):  # type: ignore[misc]
     def _sf(self, x: Array, a: Array, b: Array) -> Array:
-        return special.betainc(b, a, 1 - x)
+        x, a, b = np.broadcast_arrays(x, a, b)
+        levels = special.betainc(b, a, 1 - x)
+        tiny = x < 1e-6  # 1 - x has lost its digits, so the slower complement is needed
+        levels[tiny] = special.betaincc(a[tiny], b[tiny], x[tiny])
+        return levels
 
 
 class _JohnsonSu(type(stats.johnsonsu)):  # type: ignore[misc]
@@ -91,6 +114,7 @@ class ZeroInflated:
 
 
 beta = _Beta(a=0, b=1, name="beta")
+invgauss = _InverseGaussian(a=0, name="invgauss")
 johnsonsu = _JohnsonSu(name="johnsonsu")
 kumaraswamy = _Kumaraswamy(a=0, b=1, name="kumaraswamy")
 skewnorm = _SkewNormal(name="skewnorm")
