@@ -9,7 +9,7 @@ import pandas as pd
 from densitylib.core.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.fitting import completed, fit_rests, require_fit
+from densitylib.core.fitting import fit_one, require_fit
 from densitylib.core.observations import Observations
 from densitylib.core.score import Floor, log_scores
 from densitylib.estimators.histogram import Histogram
@@ -42,7 +42,7 @@ class Sweep:
 def sweep(key: str, training: Observations, validation: Observations) -> Sweep:
     require_fit(LADDERS[key][0], training)
     ladder = [step for step in LADDERS[key] if not step.objection(training.rest)]
-    fits = [completed(rest, training) for rest in fit_rests(ladder[0], ladder, [training])[0]]
+    fits = [fit_one(step, training) for step in ladder]
     curve = pd.DataFrame(step.chosen(training.rest) for step in ladder)
     for name, rows in (("training", training), ("validation", validation)):
         scores = Floor.under(rows, training).lifted(np.array([log_scores(f, rows) for f in fits]))

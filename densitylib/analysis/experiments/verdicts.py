@@ -11,9 +11,8 @@ from densitylib.analysis.experiments.contest import METHODS
 from densitylib.analysis.experiments.matching import Matching
 from densitylib.analysis.experiments.overfitting import Sweep
 from densitylib.analysis.experiments.sampling import Estimates
+from densitylib.core import digits
 
-# A tenth of the rows to all of them cuts even a histogram's divergence about fourfold.
-FALLING = 2
 VISIBLE = 0.001  # nats; a smaller difference cannot be seen on the charts
 SETUP = (
     rf"Each of {sampling.REPEATS:,} samples has $N$ rows $x_t = \theta + \text{{noise}}$, with "
@@ -28,9 +27,9 @@ class Verdict(NamedTuple):
 
 
 def more_rows(divergences: pd.DataFrame, rows: int) -> Verdict:
-    leader = str(divergences.loc[rows].idxmin())
+    leader, nearest = str(divergences.loc[rows].idxmin()), divergences.loc[rows].min()
     most = divergences.index[-1]
-    falling = divergences.loc[most] * FALLING <= divergences.loc[most // 10]
+    falling = divergences.loc[most] <= divergences.loc[most // 10] / 2
     if falling.all():
         trend = "every method at least halves its divergence"
     elif falling.any():
@@ -41,7 +40,7 @@ def more_rows(divergences: pd.DataFrame, rows: int) -> Verdict:
         trend = "no method halves its divergence"
     return Verdict(
         f"With {rows:,} rows, {_listed([leader])} is nearest to the truth, at "
-        f"{divergences.loc[rows, leader]:.2g} nats.",
+        f"{digits.number(nearest, digits=2)} nats.",
         r"The KL divergence $\int p \log (p / \hat p)$ is the log-likelihood a row that is lost by "
         f"using the fit in place of the truth. From {most // 10:,} rows to {most:,}, {trend}. "
         "A method levels off in the end if no setting brings it to the true shape, and one sample "
@@ -58,7 +57,9 @@ def _listed(keys: Iterable[str]) -> str:
 def overfitting(sweep: Sweep) -> Verdict:
     curve, rows = sweep.curve, len(sweep.training)
     setting, values = curve.columns[0], curve.iloc[:, 0]
-    best, own = (_number(values[at]) for at in (sweep.best, curve.training.argmax()))
+    best, own = (
+        digits.number(values[at], digits=3) for at in (sweep.best, curve.training.argmax())
+    )
     choice = "the same" if own == best else own
     steps = np.diff(curve.training)
     if curve.training.iloc[-1] - curve.training.iloc[0] < VISIBLE:
@@ -69,7 +70,7 @@ def overfitting(sweep: Sweep) -> Verdict:
         training = "Here their score rises overall, though not at every step."
     loss = curve.validation.max() - curve.validation.iloc[-1]
     validation = (
-        f"they lose {_number(loss)} nats each at the freest setting"
+        f"they lose {digits.number(loss, digits=2)} nats each at the freest setting"
         if loss >= VISIBLE
         else "here even the freest setting costs them nothing"
     )
@@ -79,10 +80,6 @@ def overfitting(sweep: Sweep) -> Verdict:
         f"A freer model can follow the accidents of its training rows. {training} Settings are "
         f"chosen on other rows, which do not share those accidents: {validation}.",
     )
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def matching(result: Matching, rows: int) -> Verdict:
@@ -105,7 +102,8 @@ def matching(result: Matching, rows: int) -> Verdict:
 def first_or_mean(first: Estimates, mean: Estimates) -> Verdict:
     ratio = first.values.var() / mean.values.var()
     return Verdict(
-        f"Both are right on average, but the first value has {ratio:.3g} times the variance.",
+        f"Both are right on average, but the first value has "
+        f"{digits.number(ratio, digits=3)} times the variance.",
         f"{SETUP} Their variances are $1$ and $1/N$. {LEGEND}",
     )
 
@@ -124,7 +122,7 @@ def shrinkage(mean: Estimates, shrunk: Estimates, rows: int, prior_sd: float) ->
     ratio = _squared_error(shrunk) / _squared_error(mean)
     return Verdict(
         "The prior pulls the estimate towards 0. In theory that makes its squared error "
-        f"{_number(ratio)} times the mean's.",
+        f"{digits.number(ratio, digits=3)} times the mean's.",
         rf"{SETUP} The MAP estimate $\sum_t x_t \,/\, (N + 1/\alpha^2)$ trades bias for variance. "
         r"It pays when $\theta^2 < 2\alpha^2 + 1/N$, which here is within "
         f"{(2 * prior_sd**2 + 1 / rows) ** 0.5:.2f} of the prior's guess. {LEGEND}",
@@ -136,10 +134,10 @@ def _squared_error(estimates: Estimates) -> float:
 
 
 def consistency(table: pd.DataFrame) -> Verdict:
-    first, mean, shrunk = table.groupby("name", sort=False).exact.last()
+    first, mean, shrunk = map(digits.percent, table.groupby("name", sort=False).exact.last())
     return Verdict(
-        f"With {table.rows.max():,} rows, the mean misses {mean:.0%} of the time and the MAP "
-        f"estimate {shrunk:.0%}. The first value misses {first:.0%}, however many rows there are.",
+        f"With {table.rows.max():,} rows, the chance of a miss is {mean} for the mean and {shrunk} "
+        f"for MAP. For the first value it is {first}, however many rows there are.",
         rf"{SETUP} An estimator is consistent if $P(|\hat\theta - \theta| > \varepsilon) \to 0$ "
         r"for every $\varepsilon$. The mean and MAP are, though a small $\varepsilon$ or a firm, "
         "wrong prior takes more rows than are drawn here. That is not the same as unbiased: the "
