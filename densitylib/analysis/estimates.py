@@ -1,7 +1,7 @@
 """How sure a maximum-likelihood fit is: errors, intervals, criteria and the likelihood's shape."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import derivatives
 
 Z_95 = 1.959964
+SURFACE_ROWS = 100  # of the summary on which thousands of points are evaluated
 ONLY = np.zeros(1, np.intp)
 EDGES = (Kind.BELOW_DATA, Kind.ABOVE_DATA, Kind.POSITIVE_BELOW_DATA)
 
@@ -128,14 +129,23 @@ class Estimates:
         )
         # A narrow ridge needs the fine grid, but most of that grid then lies far below it.
         near = np.vecdot(offsets @ np.linalg.inv(block), offsets).ravel() < 100
-        coarse = replace(self, data=self.data.rest.summary(100))
         drops = np.full(len(points), -np.inf)
-        drops[near] = coarse.log_likelihood(points[near]) - coarse.log_likelihood(self.peak[None])
+        heights = self._rough_log_likelihood(np.vstack([self.peak, points[near]]))
+        drops[near] = heights[1:] - heights[0]
         along = [
             self.values(self.peak + np.outer(line, np.eye(len(self.peak))[axis]))[name]
             for line, axis, name in zip(lines, axes, names, strict=True)
         ]
         return along, drops.reshape(offsets.shape[:-1])
+
+    @np.errstate(all="ignore")
+    def _rough_log_likelihood(self, points: Array) -> Array:
+        """On a small summary. Its coordinates are its own, so it is given the parameters."""
+        estimator = self.tuned.estimator
+        assert isinstance(estimator, Parametric)
+        rough = estimator.likelihood(Batch([self.data.rest], SURFACE_ROWS))
+        values = self.likelihood.parameters(points[None], ONLY)
+        return self.data.rest.total * rough.at(values, ONLY)[0]
 
 
 def curvature_inverse(log_density: Callable[[Array], Array], peak: Array) -> Array:

@@ -54,7 +54,8 @@ class Picture:
         low, high = self._position(rest.quantile([0.025, 0.975]))
         reach = high - low or last - first
         low, high = max(first, low - 0.7 * reach), min(last, high + 0.7 * reach)
-        low, high = (low, high) if low < high else (first - 1, last + 1)
+        margin = 1 if self.log else rest.column.resolution or rest.spread
+        low, high = (low, high) if low < high else (first - margin, last + margin)
         ends = self._value(np.array([low, high]) + np.array([-1e-9, 1e-9]) * (high - low))
         return float(ends[0]), float(ends[1])
 
