@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from densitylib.estimators.histogram import Histogram
 from densitylib.ui import method, page, settings, text, views
 
 lab = page.open_page("histogram")
@@ -9,9 +10,11 @@ chart, side = page.chart_and_side()
 histogram = method.Method.fitted(lab, "histogram")
 
 with side:
-    settings.tunable(lab, "histogram", "bins", histogram.in_use("bins"))
-    if histogram.tuned:
-        text.facts({"Bins in use": f"**{histogram.tuned.density.params['bins']:,}**"})
+    chosen = histogram.tuned and histogram.tuned.estimator
+    asked = chosen.requested_bins(lab.data.rest) if isinstance(chosen, Histogram) else None
+    settings.tunable(lab, "histogram", "bins", asked)
+    if used := histogram.in_use("bins"):
+        text.facts({"Bins in use": f"**{used:,}**"})
     settings.show(lab, "histogram", ["binning", "prior"])
     picture = views.axis_choice(lab)
     histogram.actions()

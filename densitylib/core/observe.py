@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from densitylib.core import describe, intake, several
+from densitylib.core import describe, digits, intake, several
 from densitylib.core.arrays import EVERYWHERE, Interval
 from densitylib.core.column import Column
 from densitylib.core.errors import DataError
@@ -64,7 +64,9 @@ def _described(rows: Observations, given: Recording) -> Column:
     values = ordered.values
     if not ordered.censored and values[-1] - values[0] <= 4 * np.spacing(abs(values[0])):
         subject = "This column has one value" if rows.total > 1 else "There is only one row"
-        raise DataError(f"{subject} ({values[0]:g}), so there is no density to estimate.")
+        raise DataError(
+            f"{subject} ({digits.exact(values[0])}), so there is no density to estimate."
+        )
 
     resolution, masses = given.get("resolution"), given.get("point_masses")
     if resolution is not None and not 0 <= resolution <= values[-1] - values[0]:
@@ -105,7 +107,9 @@ def _interval(ends: Limits) -> Interval:
     low = -np.inf if ends[0] is None else float(ends[0])
     high = np.inf if ends[1] is None else float(ends[1])
     if not low < high:
-        raise DataError(f"The lower limit ({low:g}) must be below the upper limit ({high:g}).")
+        raise DataError(
+            f"The lower limit ({digits.exact(low)}) must be below the upper limit ({digits.exact(high)})."
+        )
     return low, high
 
 
@@ -115,8 +119,8 @@ def _check_column(rows: Observations) -> None:
     for what, (low, high) in (("bounds", column.bounds), ("truncation", column.truncation)):
         if smallest < low or largest > high:
             raise DataError(
-                f"The values run from {smallest:g} to {largest:g}, "
-                f"outside the {what} ({low:g} to {high:g})."
+                f"The values run from {digits.exact(smallest)} to {digits.exact(largest)}, "
+                f"outside the {what} ({digits.exact(low)} to {digits.exact(high)})."
             )
     masses = np.array(column.point_masses)
     if ((masses < column.bounds[0]) | (masses > column.bounds[1])).any():

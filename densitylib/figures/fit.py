@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from densitylib.analysis.picture import Picture
+from densitylib.core import digits
 from densitylib.core.density import Density
 from densitylib.figures.style import GREY, ORANGE, axis_type, band, chart, faded, line, model_line
 
@@ -72,7 +73,7 @@ def _mark_masses(figure: go.Figure, picture: Picture) -> None:
     for row, (value, share) in enumerate(picture.masses):
         shown = min(max(value, low), high)
         before, after = "← " * bool(value < shown), " →" * bool(value > shown)
-        words = f"<b>{before}{share:.1%} of rows at {value:g}{after}</b>"
+        words = f"<b>{before}{share:.1%} of rows at {digits.exact(value)}{after}</b>"
         note = {"text": words, "yref": "paper", "y": 1, "yshift": -28 * row, "font": {"size": 14}}
         if shown == value:
             figure.add_shape(

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from densitylib.analysis.groups.levels import Group
 from densitylib.analysis.picture import Picture
+from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.density import Density
 from densitylib.figures.fit import GUIDE, column_name, height_title
@@ -80,7 +81,7 @@ def densities(
 def _piles(picture: Picture, group: Group) -> str:
     """A curve cannot show a point mass, so the legend does."""
     shares = zip(picture.masses, group.data.mass_weights / group.data.total, strict=False)
-    piles = ", ".join(f"{share:.0%} at {value:g}" for (value, _), share in shares)
+    piles = ", ".join(f"{share:.0%} at {digits.exact(value)}" for (value, _), share in shares)
     return f" ({piles})" if piles else ""
 
 
@@ -92,7 +93,7 @@ def _mark_masses(figure: go.Figure, picture: Picture) -> None:
             x=np.log10(value) if picture.log else value,
             y=1,
             yref="paper",
-            text=f"pile at {value:g}",
+            text=f"pile at {digits.exact(value)}",
             xanchor="right" if value > (low + high) / 2 else "left",
             showarrow=False,
         )

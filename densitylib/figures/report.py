@@ -1,6 +1,7 @@
 """A model over its data as one HTML file, which needs no network."""
 
 from collections.abc import Mapping
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from densitylib.analysis.picture import Picture
+from densitylib.core import digits
 from densitylib.core.observations import Observations
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, chart, faded, line
@@ -31,9 +33,10 @@ def one_column(picture: Picture, curve: fit.Curve, source: str) -> str:
     charts = {name: draw(picture, [curve]) for name, draw in fit.VIEWS.items()}
     column = picture.data.column
     recorded = {
-        "Resolution": f"{column.resolution:g}" if column.resolution else "exact",
-        "Bounds": "{:g} to {:g}".format(*column.bounds).replace("inf", "∞"),
-        "Point masses": ", ".join(f"{mass:g}" for mass in column.point_masses) or "none",
+        "Resolution": f"{digits.exact(column.resolution)}" if column.resolution else "exact",
+        "Bounds": " to ".join(map(digits.exact, column.bounds)),
+        "Point masses": ", ".join(f"{digits.exact(mass)}" for mass in column.point_masses)
+        or "none",
     }
     sections = {
         "Density": charts.pop("Density"),
@@ -89,7 +92,11 @@ def _document(label: str, data: Observations, source: str, sections: Sections) -
     for heading, content in sections.items():
         body.append(f"<h2>{escape(heading)}</h2>")
         if isinstance(content, pd.DataFrame):
-            body.append(content.to_html(index=False, border=0, float_format="{:.6g}".format))
+            body.append(
+                content.to_html(
+                    index=False, border=0, float_format=partial(digits.number, digits=10)
+                )
+            )
         else:
             content.update_layout(template="plotly_white")
             options = {"include_plotlyjs": script_needed, "config": {"displaylogo": False}}

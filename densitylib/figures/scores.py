@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from densitylib.core import digits
 from densitylib.figures.style import GREY, SHORT, chart, line, literal, model_colours, model_line
 
 
@@ -66,7 +67,12 @@ def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
     )
     at = np.log10(current) if wide else current
     return figure.add_annotation(
-        x=at, y=1, yref="paper", yanchor="bottom", text=f"in use: {current:.3g}", showarrow=False
+        x=at,
+        y=1,
+        yref="paper",
+        yanchor="bottom",
+        text=f"in use: {digits.number(current, digits=3)}",
+        showarrow=False,
     )
 
 

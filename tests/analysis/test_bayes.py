@@ -34,7 +34,8 @@ def test_the_posterior_of_a_mean_with_known_variance(seen):
     result = updated(model, first_rows(observe(READINGS), seen))
     mean = (0.16 * READINGS[:seen].sum() + 0.1 * 0.2) / (seen * 0.16 + 0.1)
     sd = (1 / 0.16 + seen / 0.1) ** -0.5
-    assert result.interval("mean") == pytest.approx(stats.norm(mean, sd).ppf([0.025, 0.5, 0.975]))
+    ends = stats.norm(mean, sd).interval(0.95)
+    assert result.summary("mean") == pytest.approx((mean, mean, sd, *ends))
     assert result.posterior.predictive.params["sd"] == pytest.approx((sd**2 + 0.1) ** 0.5)
     x, heights = result.curves("mean")
     assert ("Likelihood" in heights) == (seen > 0)

@@ -50,6 +50,7 @@ class Walker:
 
     def read(self, control):
         widget = self.widget(control)
+        widget.wait_for()  # its code is loaded when it is first shown
         if control.kind == "toggle":
             return widget.locator("input").is_checked()
         if control.kind == "tab":
@@ -156,7 +157,8 @@ class Walker:
         if self.model.page != "Data":
             self.go_to("Data")
         self.show_panel(None)
-        name = self.random.choice([own for own in NAMES if own != self.model.table])
+        visits = Counter(table for *_, table in self.done)
+        name = min((own for own in NAMES if own != self.model.table), key=visits.__getitem__)
         if name == SAMPLE or (name in self.loaded and self.random.random() < 0.5):
             self.page.get_by_role("combobox", name="Table or sample").click()
             self.page.get_by_role("option", name=name, exact=True).click()
@@ -185,7 +187,7 @@ class Walker:
     def step(self):
         question = self.model.page == "Data" and self.model.next_question()
         odds = {self.change: 10, self.go_to: 6, self.open_or_close: 2, self.back: 2}
-        odds |= {self.switch_table: 0.8, self.reload: 1, self.remove_item: 0.7}
+        odds |= {self.switch_table: 1.2, self.reload: 1, self.remove_item: 0.7}
         (action,) = self.random.choices(list(odds), list(odds.values()))
         self.change(question) if question else action()
         self.done.append(

@@ -10,7 +10,8 @@ from densitylib.analysis.groups.bayes import log_posterior
 from densitylib.analysis.groups.fits import Fitter, left_out
 from densitylib.analysis.groups.levels import joined, pooling_factors
 from densitylib.comparison.leaderboard import Progress
-from densitylib.core.arrays import Array, Indices
+from densitylib.core.arrays import Array, Indices, Mask
+from densitylib.core.density import Density
 from densitylib.core.observations import Observations
 from densitylib.core.score import Floor, log_scores, mean_and_error
 
@@ -78,18 +79,22 @@ def held_out(fitter: Fitter, progress: Progress | None = None) -> HeldOut:
     scores, truth, weights = [], [], []
     for test in everyone.tests:
         present = [k for k, folds in enumerate(fitter.folds) if left_out(folds, test)]
-        parts = _few([fitter.folds[k].held_out(test) for k in present])
+        densities = [fit.densities[test] for fit in fits]
+        parts = _few([fitter.folds[k].held_out(test) for k in present], densities)
         rows = joined(parts, pooling_factors([fitter.groups[k] for k in present]))
         floor = Floor.under(rows, everyone.training(frozenset({test})))
-        scores.append(floor.lifted(np.array([log_scores(f.densities[test], rows) for f in fits])))
+        scores.append(floor.lifted(np.array([log_scores(own, rows) for own in densities])))
         truth.append(np.repeat(present, [len(part) for part in parts]))
         weights.append(rows.weights)
     table = np.hstack(scores)
     return HeldOut(table[:-1], table[-1], np.concatenate(truth), np.concatenate(weights))
 
 
-def _few(parts: Sequence[Observations]) -> list[Observations]:
+def _few(parts: Sequence[Observations], densities: Sequence[Density]) -> list[Observations]:
+    def mergeable(low: Array, high: Array) -> Mask:
+        return np.all([density.smooth_between(low, high) for density in densities], axis=0)
+
     if parts[0].dimensions == 1:
-        return [part.summary(SUMMARY_ROWS) for part in parts]
+        return [part.summary(SUMMARY_ROWS, mergeable) for part in parts]
     share = JOINT_ROWS / sum(map(len, parts))
     return [part.thinned(int(np.ceil(share * len(part)))) for part in parts]

@@ -9,6 +9,7 @@ from densitylib.analysis.empirical import Empirical
 from densitylib.analysis.groups.levels import Group, Levels, shares
 from densitylib.analysis.groups.percentiles import sample_quantiles
 from densitylib.comparison.leaderboard import Progress
+from densitylib.core import digits
 from densitylib.core.arrays import Interval
 from densitylib.core.density import Density
 
@@ -21,7 +22,9 @@ def fitted(groups: Sequence[Group], densities: Sequence[Density]) -> pd.DataFram
     table["Share of rows"] = shares(groups)
     table[list(QUARTILES)] = [density.ppf(_SHARES) for density in densities]
     for at, mass in enumerate(groups[0].data.column.point_masses):
-        table[f"Share at {mass:g}"] = [g.data.mass_weights[at] / g.data.total for g in groups]
+        table[f"Share at {digits.exact(mass)}"] = [
+            g.data.mass_weights[at] / g.data.total for g in groups
+        ]
     if any(group.data.censored for group in groups):
         table["Share censored"] = [
             np.average(g.data.low < g.data.high, weights=g.data.weights) for g in groups

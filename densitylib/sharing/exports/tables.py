@@ -1,11 +1,13 @@
 """A model as tables of numbers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from densitylib.core import digits
 from densitylib.core.blend import Blend
 from densitylib.core.density import Density
 from densitylib.core.wrappers import innermost
@@ -39,6 +41,6 @@ def parameter_table(density: Density, dimensions: int) -> pd.DataFrame:
 
 def _written(value: object) -> str:
     """Large arrays are abridged; the JSON has them whole."""
-    style: Any = {"float_kind": "{:.6g}".format, "str_kind": str}
-    text = np.array2string(np.asarray(value), separator=", ", threshold=40, formatter=style)
+    style: Any = {"float_kind": partial(digits.number, digits=10), "str_kind": str}
+    text = np.array2string(np.asarray(value), separator="; ", threshold=40, formatter=style)
     return " ".join(text.split())
