@@ -107,9 +107,8 @@ def _interval(ends: Limits) -> Interval:
     low = -np.inf if ends[0] is None else float(ends[0])
     high = np.inf if ends[1] is None else float(ends[1])
     if not low < high:
-        raise DataError(
-            f"The lower limit ({digits.exact(low)}) must be below the upper limit ({digits.exact(high)})."
-        )
+        lower, upper = digits.exact(low), digits.exact(high)
+        raise DataError(f"The lower limit ({lower}) must be below the upper limit ({upper}).")
     return low, high
 
 
