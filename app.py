@@ -6,21 +6,12 @@ from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.comparison.verdict import headline
 from densitylib.figures import fit
 from densitylib.tables.samples import SAMPLES
-from densitylib.ui import (
-    controls,
-    description,
-    file_report,
-    filters,
-    page,
-    reading_options,
-    source,
-    standings,
-    state,
-    views,
-)
-from densitylib.ui.export import export_model
+from densitylib.ui.sections.data import description, file_report, filters
+from densitylib.ui.shell import page, reading_options, source, state
+from densitylib.ui.widgets import controls, standings, views
+from densitylib.ui.widgets.export import export_model
 
-lab = page.open_page("", "Density Lab")
+workspace = page.open_page("", "Density Lab")
 source.choose_table()
 source.refusal()
 chart, side = page.chart_and_side()
@@ -28,34 +19,34 @@ summary = side.container()
 
 # These come before the fit, so that a setting that spoils it can still be undone.
 with side.popover("Change how it is read", width="stretch"):
-    description.edit_description(lab)
+    description.edit_description(workspace)
 with side.popover("Weights and censoring", width="stretch"):
-    description.edit_weights(lab)
-    description.edit_censoring(lab)
+    description.edit_weights(workspace)
+    description.edit_censoring(workspace)
 with side.popover("Filter rows", width="stretch"):
-    filters.edit_filters(lab)
+    filters.edit_filters(workspace)
 with (report := controls.section("table", "The table")):
-    reading_options.of_table("reading", lab.table, state.session().load)
+    reading_options.of_table("reading", workspace.table, state.session().load)
     if report.open:
-        file_report.preview(lab.table)
-    if lab.study.sample:
-        st.caption(f"Source: {SAMPLES[lab.study.sample].credit}")
+        file_report.preview(workspace.table)
+    if workspace.study.sample:
+        st.caption(f"Source: {SAMPLES[workspace.study.sample].credit}")
 
 with chart:
-    data = lab.data
+    data = workspace.data
     with summary:
-        description.facts(lab, data)
-        picture = views.axis_choice(lab)
-    board = lab.board()
+        description.facts(workspace, data)
+        plot_data = views.axis_choice(workspace)
+    board = workspace.board()
     best = standings.curve(board, ENSEMBLE)._replace(
         label="Recommended: an ensemble of the leaders"
     )
-    description.offer_censoring(lab)
+    description.offer_censoring(workspace)
     st.markdown(f"**{headline(board)}**")
-    controls.show(fit.density(picture, views.with_truth(lab, [best])))
-    views.density_notes(picture)
-    file_report.notes(lab.table)
+    controls.show(fit.density(plot_data, views.with_truth(workspace, [best])))
+    views.density_notes(plot_data)
+    file_report.notes(workspace.table)
 with side:
-    export_model(lab, ENSEMBLE, "Ensemble", best.density)
+    export_model(workspace, ENSEMBLE, "Ensemble", best.density)
     page.link("leaderboard", "See the leaderboard")
     page.link("answers", "Ask for a percentile")

@@ -9,8 +9,8 @@ from scipy import stats
 import densitylib as dl
 from benchmarks import peers
 from benchmarks.common import heading, row
-from densitylib.analysis.known import KNOWN
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 
 REPEATS = 4
 SMALLEST = 0.0005  # smaller divergences are counted as this, so that none dominates a ratio
@@ -24,7 +24,7 @@ CONTENDERS: dict[str, peers.Fitter] = {
 }
 
 
-def divergence(fitter: peers.Fitter, truth: Density, rows: int, seed: int) -> float:
+def divergence(fitter: peers.Fitter, truth: UnivariateDensity, rows: int, seed: int) -> float:
     """By quadrature. Every estimate gets the same faint floor, so that one miss does not decide."""
     x, at = truth.rvs(rows, random_state=seed), truth.ppf((np.arange(10_000) + 0.5) / 10_000)
     floor = np.log(0.1 / rows) + stats.cauchy.logpdf(at, np.median(x), x.std())
@@ -37,7 +37,7 @@ def main() -> None:
     warnings.simplefilter("ignore")  # the peers' warnings
     heading("Truth", "Rows", *CONTENDERS)
     table = []
-    for key, (label, truth) in KNOWN.items():
+    for key, (label, truth) in REFERENCE_DISTRIBUTIONS.items():
         for rows in (200, 2000) if key != "claims" else ():  # no peer can fit a point mass
             runs = [
                 [divergence(fitter, truth, rows, seed) for fitter in CONTENDERS.values()]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from densitylib.analysis.known import KNOWN
 from densitylib.core.arrays import Array
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 
 
 def heading(*titles: str) -> None:
@@ -25,7 +25,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def latencies(rows: int, seed: int = 0) -> Array:
-    return KNOWN["latency"][1].rvs(rows, random_state=np.random.default_rng([rows, seed]))
+    return REFERENCE_DISTRIBUTIONS["latency"][1].rvs(
+        rows, random_state=np.random.default_rng([rows, seed])
+    )
 
 
 def as_csv(values: Array, name: str = "latency_ms") -> bytes:

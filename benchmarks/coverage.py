@@ -12,36 +12,40 @@ from scipy import stats
 
 import densitylib as dl
 from densitylib.analysis.answers.intervals import Uncertainty
-from densitylib.analysis.known import KNOWN
 from densitylib.core.arrays import Array
-from densitylib.core.blend import Blend
+from densitylib.core.distributions.mixture import MixtureDensity
 from densitylib.core.observe import observe
-from densitylib.estimators.parametric.density import Member
+from densitylib.estimators.parametric.density import ParametricDensity, distribution
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 
 ROWS, SAMPLES = 5000, 100
 SHARES = np.array([0.5, 0.99, 0.999, 0.9999])  # the last lies beyond the data
 
 
-def _mostly(share: float, usual: Member, other: Member) -> Blend:
-    return Blend((usual, other), np.array([share, 1 - share]), ("usual", "other"))
+def _mostly(share: float, usual: ParametricDensity, other: ParametricDensity) -> MixtureDensity:
+    return MixtureDensity((usual, other), np.array([share, 1 - share]), ("usual", "other"))
 
 
 SHAPES = {
-    "Lognormal": KNOWN["lognormal"][1],
-    "Two-mode latency": KNOWN["latency"][1],
-    "Claims, 70% zero": KNOWN["claims"][1],
-    "Student t, 2.5 df": KNOWN["heavy_tails"][1],
+    "Lognormal": REFERENCE_DISTRIBUTIONS["lognormal"][1],
+    "Two-mode latency": REFERENCE_DISTRIBUTIONS["latency"][1],
+    "Claims, 70% zero": REFERENCE_DISTRIBUTIONS["claims"][1],
+    "Student t, 2.5 df": REFERENCE_DISTRIBUTIONS["heavy_tails"][1],
     # The rest are hard on purpose: a tail that is easy to overlook, and two that no contender has.
     "Lognormal, 1% slower": _mostly(
         0.99,
-        Member.of("lognormal", meanlog=3, sdlog=0.5),
-        Member.of("lognormal", meanlog=4, sdlog=0.9),
+        distribution("lognormal", meanlog=3, sdlog=0.5),
+        distribution("lognormal", meanlog=4, sdlog=0.9),
     ),
     "Weibull and log-logistic": _mostly(
-        0.85, Member.of("weibull", shape=3, scale=20), Member.of("log_logistic", shape=3, scale=30)
+        0.85,
+        distribution("weibull", shape=3, scale=20),
+        distribution("log_logistic", shape=3, scale=30),
     ),
     "Two Weibulls": _mostly(
-        0.7, Member.of("weibull", shape=1.2, scale=10), Member.of("weibull", shape=2, scale=40)
+        0.7,
+        distribution("weibull", shape=1.2, scale=10),
+        distribution("weibull", shape=2, scale=40),
     ),
 }
 

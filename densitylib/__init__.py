@@ -1,11 +1,11 @@
 """Estimate a probability density in every major way, and learn which estimate to trust."""
 
-from densitylib.comparison.api import compare, fit
+from densitylib.api import compare, fit
 from densitylib.comparison.leaderboard import Leaderboard
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.sharing.study import Study
 from densitylib.tables.reading import read_table
 

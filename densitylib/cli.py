@@ -110,7 +110,7 @@ def _compare(options: argparse.Namespace) -> None:
         return
     left_out = 0 if data.kept is None else int((~data.kept).sum())
     print(f"{', '.join(data.names)}: {len(frame) - left_out:,} rows used, {left_out:,} left out")
-    for _, name, reason in data.column.set_aside:
+    for _, name, reason in data.spec.set_aside:
         print(f"Set aside: “{name}” {reason}.")
     print(headline(board), gap_meaning(board), "", sep="\n")
     shown = board.table.drop(columns=["model", "method", "by_hand"]).rename_axis(None)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from densitylib.ui import controls, page, several
-from densitylib.ui.answers import asking, tails, unusual
-from densitylib.ui.answers.subject import Subject
-from densitylib.ui.export import export_model
+from densitylib.ui.sections.answers import asking, tails, unusual
+from densitylib.ui.sections.answers.subject import Subject
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import controls, several
+from densitylib.ui.widgets.export import export_model
 
 TABS = {
     "Percentile": asking.percentile,
@@ -15,27 +16,27 @@ TABS = {
     "Unusual rows": unusual.unusual_rows,
 }
 
-lab = page.open_page("answers", one_column=False)
+workspace = page.open_page("answers", one_column=False)
 view, tab = controls.tabs("answers_view", list(TABS))
 with tab:
     answer, side = page.chart_and_side()
 
 with side:
-    joint = view == "Unusual rows" and several.switch(lab)
+    joint = view == "Unusual rows" and several.switch(workspace)
     question, model = st.container(), st.container()
 if joint:
     with question.popover("Choose columns", width="stretch"):
-        lab = several.choose_columns(lab, several.WHOLE_ROW)
-page.name_columns(lab)
+        workspace = several.choose_columns(workspace, several.WHOLE_ROW)
+page.name_columns(workspace)
 with answer:
     if joint:
-        _ = lab.data  # so that a refusal appears here, and not among the controls
+        _ = workspace.data  # so that a refusal appears here, and not among the controls
         with side:
-            several.left_out(lab)
-    board = lab.board()
+            several.left_out(workspace)
+    board = workspace.board()
 with model:
-    subject = Subject.chosen(lab, board)
-    export_model(lab, subject.key, subject.curve.label, subject.curve.density)
+    subject = Subject.chosen(workspace, board)
+    export_model(workspace, subject.key, subject.curve.label, subject.curve.density)
 with question:
     draw = TABS[view](subject)
 with answer:

@@ -1,24 +1,26 @@
 """Priors, posteriors and the predictive density."""
 
-from densitylib.ui import beliefs, method, page, views
+from densitylib.ui.sections import bayesian
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import method, views
 
-lab = page.open_page("bayesian", "Bayesian estimation")
-data = lab.data  # so that a refusal does not appear among the controls
+workspace = page.open_page("bayesian", "Bayesian estimation")
+data = workspace.data  # so that a refusal does not appear among the controls
 chart, side = page.chart_and_side()
 with side:
-    model = beliefs.choose_model(lab)
+    model = bayesian.choose_model(workspace)
 
 if model.tuned is None:
     with side:
-        beliefs.edit_settings(model)
-        picture = views.axis_choice(lab)
+        bayesian.edit_settings(model)
+        plot_data = views.axis_choice(workspace)
     with chart:
         model.warn()
-        views.model_views("bayesian", picture, model.curves)
-elif model.key in beliefs.CONJUGATE:
-    beliefs.exact(model, chart, side)
+        views.model_views("bayesian", plot_data, model.curves)
+elif model.key in bayesian.CONJUGATE:
+    bayesian.exact(model, chart, side)
 else:
-    beliefs.approximate(model, chart, side)
+    bayesian.approximate(model, chart, side)
 
 with chart:
-    method.account("bayesian")
+    method.explanation("bayesian")

@@ -5,10 +5,11 @@ import streamlit as st
 from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core.errors import DataError
 from densitylib.figures import fit
-from densitylib.ui import controls, page, several, standings, text, views
-from densitylib.ui.export import export_model
-from densitylib.ui.groups import classifying, comparing, grouping
-from densitylib.ui.workspace import stop_on_error
+from densitylib.ui.sections.groups import classifying, comparing, grouping
+from densitylib.ui.shell import page
+from densitylib.ui.shell.workspace import stop_on_error
+from densitylib.ui.widgets import controls, several, standings, text, views
+from densitylib.ui.widgets.export import export_model
 
 JOINT = "Classify from several columns"
 TABS = {
@@ -19,47 +20,47 @@ TABS = {
     JOINT: classifying.several_columns,
 }
 
-lab = page.open_page("groups", one_column=False)
+workspace = page.open_page("groups", one_column=False)
 main, side = page.chart_and_side()
 
 with side:
-    label = several.choose_label(lab, "Group by", required=True)
+    label = several.choose_label(workspace, "Group by", required=True)
     if joint := label is not None and controls.saved("groups_view") == JOINT:
         with st.popover("Choose columns", width="stretch"):
-            lab = several.choose_columns(lab)
-page.name_columns(lab)
+            workspace = several.choose_columns(workspace)
+page.name_columns(workspace)
 with main:
     view, tab = controls.tabs("groups_view", TABS) if label else ("", st.container())
 with tab:
-    data = lab.data  # so that a refusal appears here, and not among the controls
+    data = workspace.data  # so that a refusal appears here, and not among the controls
 try:
     if label is None:
         raise DataError(
             "This table has no column that names groups. Add one whose values repeat, such as a "
             "supplier or a class, or try the Penguins sample."
         )
-    grouping.levels(lab, label).require_groups()
+    grouping.levels(workspace, label).require_groups()
 except DataError as reason:
     with tab:
         st.info(text.literal(f"{reason}{'' if joint else ' Here are all rows as one group.'}"))
         if joint:
             st.stop()
-        curve = standings.curve(lab.board(), ENSEMBLE)
+        curve = standings.curve(workspace.board(), ENSEMBLE)
         with side:
             page.link("", "Choose a table")
-            picture = views.axis_choice(lab)
-            export_model(lab, ENSEMBLE, curve.label, curve.density)
-        controls.show(fit.density(picture, [curve]))
+            plot_data = views.axis_choice(workspace)
+            export_model(workspace, ENSEMBLE, curve.label, curve.density)
+        controls.show(fit.density(plot_data, [curve]))
     st.stop()
 
 with side:
-    model = grouping.choose_model(lab)
-    chosen = grouping.Grouping(lab, label, grouping.choose_levels(lab, label), model)
+    model = grouping.choose_model(workspace)
+    chosen = grouping.Grouping(workspace, label, grouping.choose_levels(workspace, label), model)
     options = st.container()
 with tab, stop_on_error():
     TABS[view](chosen, options)
     if joint:
-        several.left_out(lab)
+        several.left_out(workspace)
     else:
         with side:
             chosen.export()

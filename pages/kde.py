@@ -1,25 +1,28 @@
 """Kernel density estimation."""
 
-from densitylib.analysis.parts import single_kernels
-from densitylib.core.scales import Scale
+from densitylib.analysis.components import single_kernels
+from densitylib.core.distributions.transforms import Transform
 from densitylib.estimators.kde.estimator import Kde
 from densitylib.figures import parts
-from densitylib.ui import controls, method, page, settings, views
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import controls, method, settings, views
 
-lab = page.open_page("kde", "Kernel density")
-data = lab.data
+workspace = page.open_page("kde", "Kernel density")
+data = workspace.data
 chart, side = page.chart_and_side()
-kde = method.Method.fitted(lab, "kde")
+kde = method.Method.fitted(workspace, "kde")
 
 with side:
-    scale = str(lab.choices.settings.get("kde", {}).get("scale", "raw"))
-    usable = "raw" if Scale.objection(scale, data.rest) else scale
-    typical = lab.cached(("typical", usable), lambda: Kde(scale=usable).chosen(data.rest))
-    settings.tunable(lab, "kde", "bandwidth", kde.in_use("bandwidth"), typical["bandwidth"])
-    picture = views.axis_choice(lab)
+    scale = str(workspace.choices.settings.get("kde", {}).get("scale", "raw"))
+    usable = "raw" if Transform.objection(scale, data.without_masses) else scale
+    typical = workspace.cached(
+        ("typical", usable), lambda: Kde(scale=usable).chosen(data.without_masses)
+    )
+    settings.tunable(workspace, "kde", "bandwidth", kde.in_use("bandwidth"), typical["bandwidth"])
+    plot_data = views.axis_choice(workspace)
     # Nothing spills over a bound on another scale, so there is nothing to reflect.
     names = ["kernel", "scale", "adaptive", *["reflect"] * (scale == "raw")]
-    settings.panel(lab, "Kernel, scale and bounds", "kde", names)
+    settings.panel(workspace, "Kernel, scale and bounds", "kde", names)
     kde.actions()
 
 with chart:
@@ -27,7 +30,7 @@ with chart:
     tabs = kde.validation_tab("bandwidth")
     if kde.tuned and (kernels := single_kernels(kde.tuned.density)):
         tabs["Density"] = lambda: controls.show(
-            parts.adding_up(picture, kde.curves, kernels, "Single kernels")
+            parts.adding_up(plot_data, kde.curves, kernels, "Single kernels")
         )
-    views.model_views("kde", picture, kde.curves, tabs)
-    method.account("kde")
+    views.model_views("kde", plot_data, kde.curves, tabs)
+    method.explanation("kde")

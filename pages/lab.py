@@ -1,7 +1,8 @@
 """Experiments for teachers and students."""
 
-from densitylib.ui import controls, page
-from densitylib.ui.lab import contest, fitting, sampling
+from densitylib.ui.sections.lab import contest, fitting, sampling
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import controls
 
 EXPERIMENTS = {
     "Five methods": contest.show,
@@ -12,9 +13,11 @@ EXPERIMENTS = {
     "Central limit": sampling.central_limit,
 }
 
-lab = page.open_frame("lab")
+workspace = page.open_frame("lab")
 experiment, tab = controls.tabs("experiment", EXPERIMENTS, controls.LAB)
-if lab:
-    page.name_columns(lab, contest.own_columns(lab) if experiment == "Five methods" else None)
+if workspace:
+    page.name_columns(
+        workspace, contest.own_columns(workspace) if experiment == "Five methods" else None
+    )
 with tab:
-    EXPERIMENTS[experiment](lab)
+    EXPERIMENTS[experiment](workspace)

@@ -10,33 +10,34 @@ from densitylib.estimators.registry import models
 from densitylib.figures import fit, scores
 from densitylib.figures.style import SHORT
 from densitylib.sharing.spreadsheet import to_csv
-from densitylib.ui import controls, page, several, standings, views
-from densitylib.ui.export import export_menu
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import controls, several, standings, views
+from densitylib.ui.widgets.export import export_menu
 
-lab = page.open_page("leaderboard", one_column=False)
+workspace = page.open_page("leaderboard", one_column=False)
 verdict = st.container(gap=None)
 gaps, overlay = st.columns([2, 3], gap="medium")
 options = st.container(horizontal=True, vertical_alignment="center")
 
 with options:
     everything = controls.toggle("all_models", "Show every model")
-    joint = several.switch(lab)
+    joint = several.switch(workspace)
     with st.popover("Split"):
-        standings.edit_split(lab)
-    if lab.choices.by_hand and not joint:
+        standings.edit_split(workspace)
+    if workspace.choices.by_hand and not joint:
         with st.popover("Rows set by hand"):
-            standings.edit_hand_set(lab)
+            standings.edit_hand_set(workspace)
 if joint:
-    lab = several.choose_columns(lab)
-page.name_columns(lab)
+    workspace = several.choose_columns(workspace)
+page.name_columns(workspace)
 if joint:
-    several.left_out(lab)
+    several.left_out(workspace)
 
 with verdict:
-    board = lab.board()
+    board = workspace.board()
     st.markdown(f"**{headline(board)}** {gap_meaning(board)}")
-rows = board.table if everything else standings.shortlist(lab, board)
-ticked = standings.table(lab, rows)
+rows = board.table if everything else standings.shortlist(workspace, board)
+ticked = standings.table(workspace, rows)
 st.caption(
     f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. "
     "Tick rows to draw them."
@@ -49,13 +50,15 @@ with overlay:
         controls.show(scores.weights(standings.weights(board)))
     else:
         with options:
-            picture = views.axis_choice(lab)
-        curves = views.with_truth(lab, standings.overlay(board, rows, ticked))
-        controls.show(fit.density(picture, curves).update_layout(height=SHORT))
+            plot_data = views.axis_choice(workspace)
+        curves = views.with_truth(workspace, standings.overlay(board, rows, ticked))
+        controls.show(fit.density(plot_data, curves).update_layout(height=SHORT))
 with options:
     csv = to_csv(board.table.reset_index())
     st.download_button("CSV", csv, "leaderboard.csv", "text/csv", icon=":material/download:")
-    export_menu(lab, partial(standings.fitted, lab, board, ticked or [ENSEMBLE]), stretch=False)
+    export_menu(
+        workspace, partial(standings.fitted, workspace, board, ticked or [ENSEMBLE]), stretch=False
+    )
 
 with st.expander("What is in the ensemble"):
     st.caption(
@@ -63,5 +66,5 @@ with st.expander("What is in the ensemble"):
     )
     weights = standings.weights(board)
     st.markdown("\n".join(f"- {row.weight:.1%} {row.model}" for row in weights.itertuples()))
-entrants = models(lab.data.dimensions) | lab.choices.hand_set_models()
+entrants = models(workspace.data.dimensions) | workspace.choices.hand_set_models()
 standings.skipped(board, {key: model.label for key, model in entrants.items()})

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from densitylib.ui import controls, method, page, several
-from densitylib.ui.multivariate import components, planes, relations, samples
+from densitylib.ui.sections.multivariate import components, planes, relations, samples
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import controls, method, several
 
 VIEWS = {
     "Contours": planes.contours,
@@ -16,19 +17,19 @@ VIEWS = {
     "Samples": samples.samples,
 }
 
-lab = page.open_page("multivariate", one_column=False)
+workspace = page.open_page("multivariate", one_column=False)
 chart, side = page.chart_and_side()
 
 with side, st.popover("Columns", icon=":material/view_column:", width="stretch"):
-    lab = several.choose_columns(lab)
-page.name_columns(lab)
+    workspace = several.choose_columns(workspace)
+page.name_columns(workspace)
 
 with chart:
-    data = lab.data
+    data = workspace.data
     view, tab = controls.tabs("joint_view", list(VIEWS))
     with tab:
-        VIEWS[view](lab, side)
-    method.account("multivariate")
+        VIEWS[view](workspace, side)
+    method.explanation("multivariate")
 
 with side:
-    several.left_out(lab)
+    several.left_out(workspace)

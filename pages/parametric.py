@@ -3,24 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 
-from densitylib.analysis.estimates import Estimates
 from densitylib.figures import fit
-from densitylib.ui import families, method, page, settings, views
+from densitylib.inference.estimates import Estimates
+from densitylib.ui.sections import parametric
+from densitylib.ui.shell import page
+from densitylib.ui.widgets import method, settings, views
 
-lab = page.open_page("parametric", "Parametric families")
+workspace = page.open_page("parametric", "Parametric families")
 chart, side = page.chart_and_side()
 with chart:
-    board = lab.board()
+    board = workspace.board()
 
 with side:
-    key = families.choose_family(lab, board)
-    family = method.Method.fitted(lab, key)
+    key = parametric.choose_family(workspace, board)
+    family = method.Method.fitted(workspace, key)
     estimates = None
     if tuned := family.tuned:
-        estimates = lab.cached(("inference", tuned.estimator), partial(Estimates, tuned, lab.data))
-        families.key_figures(lab, estimates)
-    picture = views.axis_choice(lab)
-    settings.panel(lab, "Pin a parameter", key, lab.choices.estimator(key).settings())
+        estimates = workspace.cached(
+            ("inference", tuned.estimator), partial(Estimates, tuned, workspace.data)
+        )
+        parametric.key_figures(workspace, estimates)
+    plot_data = views.axis_choice(workspace)
+    settings.panel(workspace, "Pin a parameter", key, workspace.choices.estimator(key).settings())
     family.actions()
 
 with chart:
@@ -28,13 +32,14 @@ with chart:
     tabs: dict[str, Callable[[], object]] = {}
     if estimates:
         tabs["Estimates"] = views.with_chart(
-            partial(families.details, lab, estimates), partial(fit.density, picture, family.curves)
+            partial(parametric.details, workspace, estimates),
+            partial(fit.density, plot_data, family.curves),
         )
-        tabs["Likelihood"] = partial(families.surface_tab, lab, estimates)
+        tabs["Likelihood"] = partial(parametric.surface_tab, workspace, estimates)
         tabs["Test the fit"] = views.with_chart(
-            partial(families.tests_tab, lab, estimates),
-            partial(fit.quantiles, picture, family.curves),
+            partial(parametric.tests_tab, workspace, estimates),
+            partial(fit.quantiles, plot_data, family.curves),
         )
-    views.model_views("parametric", picture, family.curves, tabs)
-    families.say_if_none_fits(board)
-    method.account("parametric")
+    views.model_views("parametric", plot_data, family.curves, tabs)
+    parametric.say_if_none_fits(board)
+    method.explanation("parametric")

@@ -16,8 +16,8 @@ from streamlit.testing.v1 import AppTest
 from densitylib.home import DASHBOARD
 from densitylib.sharing.address import to_query
 from densitylib.sharing.study import ColumnChoices, sample_study
-from densitylib.ui.page import script
-from densitylib.ui.table import sample_table
+from densitylib.ui.shell.page import script
+from densitylib.ui.shell.table import sample_table
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PATIENCE = 120  # seconds

@@ -8,14 +8,14 @@ import numpy as np
 from densitylib.comparison.stacking import stacking_weights
 from densitylib.comparison.weights import one_column_weights
 from densitylib.core.arrays import Array
-from densitylib.core.blend import Blend
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.mixture import mixture_of
+from densitylib.core.distributions.wrappers import Rounded, Truncated
 from densitylib.core.estimator import Estimator
-from densitylib.core.fitting import with_set_aside
-from densitylib.core.observations import Observations
+from densitylib.core.fitting import add_point_masses
 from densitylib.core.splits import Folds
-from densitylib.core.tuning import Trials, validation_weights
-from densitylib.core.wrappers import Restricted, Rounded
+from densitylib.core.tuning import GridSearch, validation_weights
 
 Recipe = tuple[tuple[float, Estimator], ...]  # weighted candidates, ready to be fitted again
 
@@ -25,8 +25,8 @@ CAUTIOUS = "normal"
 
 
 def ensemble(
-    trials: Mapping[str, Trials], folds: Folds, test: int | None
-) -> tuple[Density, Recipe]:
+    trials: Mapping[str, GridSearch], folds: Folds, test: int | None
+) -> tuple[AnyDensity, Recipe]:
     """The ensemble that never saw the `test` part; with None, the one fitted on all rows."""
     checks = folds.validations(test)
     left_out = frozenset(() if test is None else (test,))
@@ -48,7 +48,7 @@ def ensemble(
         needed = np.unique((scores + np.log(weights)[:, None]).argmax(axis=0))
     weights[(weights < SMALLEST_WEIGHT) & ~np.isin(np.arange(len(weights)), needed)] = 0
     if folds.data.dimensions == 1:
-        weights += [(key == CAUTIOUS) / folds.training(left_out).total for key, _, _ in entries]
+        weights += [(key == CAUTIOUS) / folds.training(left_out).n_eff for key, _, _ in entries]
     kept = np.flatnonzero(weights)
     names, candidates, members = zip(*(entries[at] for at in kept), strict=True)
     weights = weights[kept] / weights[kept].sum()
@@ -57,13 +57,15 @@ def ensemble(
 
 
 def blended(
-    members: Sequence[Density], weights: Array, names: tuple[str, ...], data: Observations
-) -> Density:
+    members: Sequence[AnyDensity], weights: Array, names: tuple[str, ...], data: Observations
+) -> AnyDensity:
     """Average fits of `data.rest`, keeping to the column's bounds, counts and point masses."""
-    column = data.column
-    low, high = column.limits
-    window = tuple((max(a, low), min(b, high)) for a, b in column.window if a < high and b > low)
+    column = data.spec
+    low, high = column.support
+    window = tuple(
+        (max(a, low), min(b, high)) for a, b in column.continuous_support if a < high and b > low
+    )
     if data.dimensions == 1 and np.isfinite(window).any():
-        members = [Restricted(member, window) for member in members]
-    blend: Density = Blend(tuple(members), weights / weights.sum(), names)
-    return with_set_aside(Rounded(blend) if column.counts else blend, data)
+        members = [Truncated(member, window) for member in members]
+    blend: AnyDensity = mixture_of(tuple(members), weights / weights.sum(), names)
+    return add_point_masses(Rounded(blend) if column.counts else blend, data)

@@ -8,28 +8,28 @@ import pandas as pd
 
 from densitylib.comparison.ensemble import Recipe, ensemble
 from densitylib.comparison.standings import Exam
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import Model
+from densitylib.core.estimator import RegistryEntry
 from densitylib.core.fitting import fit_one
-from densitylib.core.observations import Observations
+from densitylib.core.progress import Progress
 from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
-from densitylib.core.tuning import Trials
+from densitylib.core.tuning import GridSearch
 from densitylib.estimators.naming import all_settings, in_words
 from densitylib.estimators.registry import models
 
 ENSEMBLE = "ensemble"
-Progress = Callable[[float, str], object]
 
 
-class Refits(Mapping[str, Density]):
+class Refits(Mapping[str, AnyDensity]):
     """Key -> density on all rows, fitted when it is first asked for."""
 
-    def __init__(self, makers: dict[str, Callable[[], Density]]) -> None:
+    def __init__(self, makers: dict[str, Callable[[], AnyDensity]]) -> None:
         self._makers = {key: cache(make) for key, make in makers.items()}
 
-    def __getitem__(self, key: str) -> Density:
+    def __getitem__(self, key: str) -> AnyDensity:
         return self._makers[key]()
 
     def __iter__(self) -> Iterator[str]:
@@ -55,12 +55,12 @@ class Leaderboard:
 
     table: pd.DataFrame
     skipped: dict[str, str]
-    models: Mapping[str, Density]
+    models: Mapping[str, AnyDensity]
     recipes: Mapping[str, Recipe]
     tested_rows: int
 
     @property
-    def best(self) -> Density:
+    def best(self) -> AnyDensity:
         """The ensemble: on new rows it does better, on average, than picking the top model."""
         return self.models[ENSEMBLE]
 
@@ -74,9 +74,9 @@ class Leaderboard:
 def rank(
     data: Observations,
     split: Split,
-    by_hand: Mapping[str, Model] | None = None,
+    by_hand: Mapping[str, RegistryEntry] | None = None,
     progress: Progress | None = None,
-    entrants: Mapping[str, Model] | None = None,
+    entrants: Mapping[str, RegistryEntry] | None = None,
 ) -> Leaderboard:
     """`entrants` default to every model that competes. Those `by_hand` stay out of the ensemble."""
     folds, by_hand = Folds(data, split), by_hand or {}
@@ -91,7 +91,7 @@ def rank(
         if progress:
             progress(done / (len(everyone) + 1), model.label)
         try:
-            own = Trials(model.estimator, folds, sets)
+            own = GridSearch(model.estimator, folds, sets)
             # A person's settings can be finer than the quick fits that rank the rest allow for.
             fit = own.refitted if key in by_hand else own.density
             tested = [fit(frozenset({test}), own.best(test)) for test in folds.tests]
@@ -107,11 +107,11 @@ def rank(
     recipes = {ENSEMBLE: recipe}
 
     rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", f"{len(best.params)} models", best)}
-    makers: dict[str, Callable[[], Density]] = {ENSEMBLE: lambda: best}
+    makers: dict[str, Callable[[], AnyDensity]] = {ENSEMBLE: lambda: best}
     for key, own in trials.items():
         winner = own.best(None)
         candidate, quick = own.candidates[winner], own.density(frozenset(), winner)
-        chosen = candidate.chosen(data.rest)
+        chosen = candidate.chosen(data.without_masses)
         settings = (
             all_settings(everyone[key].estimator, chosen) if key in by_hand else in_words(chosen)
         )
@@ -126,6 +126,6 @@ def rank(
     )
 
 
-def _describe(label: str, method: str, settings: str, fit: Density) -> dict[str, object]:
+def _describe(label: str, method: str, settings: str, fit: AnyDensity) -> dict[str, object]:
     parameters = round(float(fit.parameter_count), 1)
     return {"model": label, "method": method, "settings": settings, "parameters": parameters}

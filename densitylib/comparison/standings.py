@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from densitylib.core.density import Density
-from densitylib.core.score import RowScores, Scorer, mean_and_error
+from densitylib.core.distributions.density import Density
+from densitylib.core.scoring import RowScores, Scorer, mean_and_error
 from densitylib.core.splits import Folds
 
 TEST_ROWS = 4096  # a larger test part is scored through its summary
@@ -26,7 +26,7 @@ class Exam:
             Scorer(folds.held_out(test), folds.training(frozenset({test})), TEST_ROWS)
             for test in folds.tests
         ]
-        self.count = round(sum(scorer.rows.total for scorer in self.scorers))
+        self.count = round(sum(scorer.rows.n_eff for scorer in self.scorers))
 
     def sit(self, densities: Sequence[Density]) -> Scored:
         """One density for each test part, fitted without it."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
-from densitylib.core.observations import Observations
 from densitylib.core.settings import Setting
 
 
@@ -15,8 +15,8 @@ from densitylib.core.settings import Setting
 class Estimator(ABC):
     """Subclasses declare their settings with `setting` and define `fit`.
 
-    They never see a point mass: its rows are set aside, and `data.column.window` says where the
-    others can lie.
+    They never see a point mass: its rows are set aside, and `data.spec.continuous_support` says
+    where the others can lie.
     """
 
     method: ClassVar[str]  # the group on the leaderboard, such as "KDE"
@@ -24,14 +24,14 @@ class Estimator(ABC):
     fewest_rows: ClassVar[int] = 8
 
     @abstractmethod
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> AnyDensity:
         """Fit one of the candidates."""
 
     def objection(self, data: Observations) -> str | None:
         """Why this data cannot be fitted, in words that follow the model's name."""
         if data.censored and not self.takes_censored:
             return "needs a value in each row, and some rows are censored"
-        if data.total < self.fewest_rows:
+        if data.n_eff < self.fewest_rows:
             return f"needs at least {self.fewest_rows} rows"
         return None
 
@@ -44,7 +44,7 @@ class Estimator(ABC):
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> Sequence[Sequence[Density]]:
+    ) -> Sequence[Sequence[AnyDensity]]:
         """[dataset][candidate]. Override to share work; no fit may depend on another dataset."""
         return [[candidate.fit(data) for candidate in candidates] for data in datasets]
 
@@ -67,7 +67,7 @@ class Estimator(ABC):
 
 
 @dataclass(frozen=True)
-class Model:
+class RegistryEntry:
     """An estimator under the name that people see."""
 
     label: str

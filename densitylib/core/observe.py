@@ -7,12 +7,13 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from densitylib.core import describe, digits, intake, several
+from densitylib.core import digits
 from densitylib.core.arrays import EVERYWHERE, Interval
-from densitylib.core.column import Column
+from densitylib.core.data import intake, multivariate, spec_inference
+from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.compression import unit_weights
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
-from densitylib.core.observations import Observations
-from densitylib.core.summary import unit_weights
 
 Limits = tuple[float | None, float | None]
 
@@ -40,11 +41,11 @@ def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observa
     if rows.dimensions > 1:
         if any(recording.get(name) for name in ("bounds", "point_masses", "truncation")):
             raise DataError("Bounds, point masses and truncation apply to one column only.")
-        return several.prepared(rows, seed, recording.get("resolution"), _textbook(recording))
+        return multivariate.prepared(rows, seed, recording.get("resolution"), _textbook(recording))
     ordered = rows.ordered
     column = _described(rows, recording)
-    described = replace(rows, column=column)
-    vars(described)["_sorted"] = replace(ordered, column=column)  # large data is sorted once
+    described = replace(rows, spec=column)
+    vars(described)["_sorted"] = replace(ordered, spec=column)  # large data is sorted once
     _check_column(described)
     return described
 
@@ -54,7 +55,7 @@ def _textbook(given: Recording) -> bool:
     return given.get("resolution") == 0 and masses is not None and not len(masses)
 
 
-def _described(rows: Observations, given: Recording) -> Column:
+def _described(rows: Observations, given: Recording) -> ColumnSpec:
     # Survey weights are not repeats, so the description counts respondents.
     counted = replace(rows, weights=unit_weights(len(rows))) if rows.survey else rows
     ordered = plain = counted.ordered
@@ -63,7 +64,7 @@ def _described(rows: Observations, given: Recording) -> Column:
         plain = replace(plain, high=plain.low)
     values = ordered.values
     if not ordered.censored and values[-1] - values[0] <= 4 * np.spacing(abs(values[0])):
-        subject = "This column has one value" if rows.total > 1 else "There is only one row"
+        subject = "This column has one value" if rows.n_eff > 1 else "There is only one row"
         raise DataError(
             f"{subject} ({digits.exact(values[0])}), so there is no density to estimate."
         )
@@ -71,23 +72,28 @@ def _described(rows: Observations, given: Recording) -> Column:
     resolution, masses = given.get("resolution"), given.get("point_masses")
     if resolution is not None and not 0 <= resolution <= values[-1] - values[0]:
         raise DataError("The resolution must lie between 0 and the range of the values.")
-    step = describe.recorded_step(plain) if resolution is None else float(resolution)
+    step = spec_inference.recorded_step(plain) if resolution is None else float(resolution)
     if masses is None:
-        masses = () if rows.censored else describe.piles(plain)
+        masses = () if rows.censored else spec_inference.piles(plain)
     masses = tuple(sorted({float(mass) for mass in masses}))
     if not np.isfinite(masses).all():
         raise DataError("A point mass must be a finite number.")
-    column = Column(
-        step, point_masses=masses, step=step, mass_width=step or _narrow_cell(ordered, masses)
+    column = ColumnSpec(
+        step,
+        point_masses=masses,
+        recorded_step=step,
+        mass_width=step or _narrow_cell(ordered, masses),
     )
-    rest = replace(plain, column=column).rest
+    rest = replace(plain, spec=column).without_masses
     if resolution is None and len(rest) > 1:
-        step = describe.coarsened(rest, step)
+        step = spec_inference.coarsened(rest, step)
     bounds = given.get("bounds")
     return replace(
         column,
         resolution=step,
-        bounds=describe.natural_bounds(ordered, masses) if bounds is None else _interval(bounds),
+        bounds=spec_inference.natural_bounds(ordered, masses)
+        if bounds is None
+        else _interval(bounds),
         truncation=_interval(given.get("truncation") or EVERYWHERE),
         counts=step == 1 and values[0] >= 0 and not (plain.values % 1).any(),
         textbook=_textbook(given),
@@ -113,7 +119,7 @@ def _interval(ends: Limits) -> Interval:
 
 
 def _check_column(rows: Observations) -> None:
-    column, ordered = rows.column, rows.ordered
+    column, ordered = rows.spec, rows.ordered
     smallest, largest = ordered.values[[0, -1]]
     for what, (low, high) in (("bounds", column.bounds), ("truncation", column.truncation)):
         if smallest < low or largest > high:
@@ -130,5 +136,5 @@ def _check_column(rows: Observations) -> None:
         raise DataError("A censored row may or may not lie on a point mass. Remove the mass.")
     if rows.censored and (np.isinf(rows.low).all() or np.isinf(rows.high).all()):
         raise DataError("Every row is censored on the same side, so nothing locates the density.")
-    if len(ordered.rest) < 2:
+    if len(ordered.without_masses) < 2:
         raise DataError("Apart from the point masses, the column has fewer than two values.")

@@ -7,21 +7,21 @@ from typing import Any, Self
 import numpy as np
 
 from densitylib.core.arrays import Array, Mask
-from densitylib.core.density import Density, Part
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
+from densitylib.core.distributions.wrappers import Rounded, Truncated
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
-from densitylib.core.wrappers import Restricted, Rounded
 from densitylib.estimators.kde.estimator import Kde
 
 MOST_VALUES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Tally(Density, kind="tally"):
+class SmoothedPMF(UnivariateDensity, kind="tally"):
     values: Array
     counts: Array
-    smooth: Part  # discrete; it gives unseen values their chance
+    smooth: NestedDensity  # discrete; it gives unseen values their chance
     prior: float
 
     @property
@@ -78,7 +78,7 @@ class Frequencies(Estimator):
     )
 
     def objection(self, data: Observations) -> str | None:
-        if not data.column.counts:
+        if not data.spec.counts:
             return "needs counts: whole numbers from 0 up"
         if len(data.ordered) > MOST_VALUES:
             return f"needs at most {MOST_VALUES:,} different values"
@@ -87,21 +87,21 @@ class Frequencies(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.prior is not None:
             return [self]
-        return [replace(self, prior=float(p)) for p in np.geomspace(4 * data.total, 2, 6).round()]
+        return [replace(self, prior=float(p)) for p in np.geomspace(4 * data.n_eff, 2, 6).round()]
 
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"prior": self.prior or 0}
 
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> UnivariateDensity:
         return self.fit_all([self], [data])[0][0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Density]]:
-        fits: list[list[Density]] = []
+    ) -> list[list[UnivariateDensity]]:
+        fits: list[list[UnivariateDensity]] = []
         for data in datasets:
-            curve = Kde(adaptive=True).fit(data.summary(200))
-            smooth = Rounded(Restricted(curve, (data.column.limits,)))
+            curve = Kde(adaptive=True).fit(data.compress(200))
+            smooth = Rounded(Truncated(curve, (data.spec.support,)))
             values, counts = data.ordered.values, np.array(data.ordered.weights)
-            fits.append([Tally(values, counts, smooth, c.prior or 0) for c in candidates])
+            fits.append([SmoothedPMF(values, counts, smooth, c.prior or 0) for c in candidates])
         return fits

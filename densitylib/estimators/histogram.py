@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from densitylib.core import summary
 from densitylib.core.arrays import Array, Mask
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.data import compression
+from densitylib.core.data.observations import NORMAL_IQR, Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import NORMAL_IQR, Observations
 from densitylib.core.settings import setting
 
 MOST_BINS = 2000
@@ -20,7 +20,7 @@ BINNINGS = {"equal_width": "Equal width", "equal_count": "Equal count", "k_means
 
 
 @dataclass(frozen=True, eq=False)
-class Steps(Density, kind="histogram"):
+class HistogramDensity(UnivariateDensity, kind="histogram"):
     edges: Array
     shares: Array
 
@@ -73,7 +73,7 @@ class Histogram(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.bins is not None:
             return [self]
-        most = min(4 * np.sqrt(data.total), data.total / 2, MOST_BINS)
+        most = min(4 * np.sqrt(data.n_eff), data.n_eff / 2, MOST_BINS)
         counts = np.unique(np.geomspace(max(1, most / 40), most, 10).round())
         return [replace(self, bins=int(count)) for count in counts]
 
@@ -81,50 +81,50 @@ class Histogram(Estimator):
         """The bins in use, which rounding and far rows can make fewer or more than were asked."""
         return {"bins": len(self.edges(data)) - 1}
 
-    def fit(self, data: Observations) -> Steps:
+    def fit(self, data: Observations) -> HistogramDensity:
         rows, edges = data.ordered, self.edges(data)
-        below = summary.weight_below(rows.values, rows.weights, edges)
+        below = compression.weight_below(rows.values, rows.weights, edges)
         below[0] = 0
         counts = below[1:] - below[:-1] + self.prior
-        return Steps(edges, counts / counts.sum())
+        return HistogramDensity(edges, counts / counts.sum())
 
     def requested_bins(self, data: Observations) -> int:
         """The setting as a number, with a rule worked out."""
         if isinstance(self.bins, int):
             return self.bins
         if self.bins == "sturges":
-            return int(np.ceil(np.log2(data.total) + 1))
+            return int(np.ceil(np.log2(data.n_eff) + 1))
         scale = 3.49 * data.sd if self.bins == "scott" else 2 * NORMAL_IQR * data.spread
-        low, high = data.bulk
+        low, high = data.trimmed_range
         return int(
-            np.clip(np.ceil((high - low) * np.cbrt(data.total) / (scale or 1)), 1, MOST_BINS)
+            np.clip(np.ceil((high - low) * np.cbrt(data.n_eff) / (scale or 1)), 1, MOST_BINS)
         )
 
     def edges(self, data: Observations) -> Array:
         """Rows far outside the bulk get one bin on their side, so that the bulk keeps the rest."""
-        rows, count, step = data.ordered, self.requested_bins(data), data.column.resolution
+        rows, count, step = data.ordered, self.requested_bins(data), data.spec.resolution
         inner = (
             _equal_widths(data, count)
             if self.binning == "equal_width"
             else _equal_counts(rows, count)
         )
         if self.binning == "k_means":
-            inner = _k_means_edges(data.summary(max(8 * count, 1024)), inner)
+            inner = _k_means_edges(data.compress(max(8 * count, 1024)), inner)
         half = step / 2 or (data.spread / 2 if len(rows) == 1 else 0.0)
         first, last = rows.values[0] - half, rows.values[-1] + half
         edges = np.concatenate([[first], inner, [max(last, inner.max(initial=last))]])
         if step:  # to the nearest boundary between recorded values
-            anchor = rows.commonest - half
+            anchor = rows.mode - half
             edges = anchor + step * np.floor((edges - anchor) / step + 0.499)
             edges[[0, -1]] += (
                 step * np.array([-1, 1]) * [edges[0] >= first + half, edges[-1] < last - half]
             )
-        return np.unique(np.clip(edges, *data.column.limits))
+        return np.unique(np.clip(edges, *data.spec.support))
 
 
 def _equal_widths(data: Observations, count: int) -> Array:
     """Across the bulk. With rounded values each bin holds the same whole number of steps."""
-    (low, high), step = data.bulk, data.column.resolution
+    (low, high), step = data.trimmed_range, data.spec.resolution
     if not step:
         return np.linspace(low, high, count + 1)
     steps = round((high - low) / step) + 1
@@ -133,7 +133,7 @@ def _equal_widths(data: Observations, count: int) -> Array:
 
 
 def _equal_counts(rows: Observations, count: int) -> Array:
-    cuts = summary.index_at(rows.weights, np.arange(1, count) / count)
+    cuts = compression.index_at(rows.weights, np.arange(1, count) / count)
     return rows.values[cuts] / 2 + rows.values[np.minimum(cuts + 1, len(rows) - 1)] / 2
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from densitylib.core import digits
-from densitylib.core.estimator import Estimator, Model
+from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.settings import Value
 from densitylib.estimators.registry import ONE_COLUMN
 
@@ -11,7 +11,7 @@ from densitylib.estimators.registry import ONE_COLUMN
 def model_label(estimator: Estimator, note: str = "") -> str:
     """The nearest registered model's name, and every setting that differs from that model's."""
 
-    def differences(model: Model) -> dict[str, Value]:
+    def differences(model: RegistryEntry) -> dict[str, Value]:
         return {n: v for n, v in own.items() if _values(model.estimator).get(n) != v}
 
     own, family = _values(estimator), getattr(estimator, "key", None)

@@ -9,12 +9,12 @@ from scipy import special
 
 from densitylib.core.arrays import Array, Mask
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density, Part
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.transforms import Transform
+from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
-from densitylib.core.scales import Scale
 from densitylib.core.settings import setting
-from densitylib.core.splits import detail
+from densitylib.core.splits import n_nodes
 from densitylib.estimators.kde.estimator import Kde
 
 GRID = np.sqrt(128 / (np.arange(128) + 0.5)) - 1
@@ -45,8 +45,8 @@ def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Spliced(Density, kind="pareto_tail"):
-    body: Part  # only its part below the threshold is used
+class Spliced(UnivariateDensity, kind="pareto_tail"):
+    body: NestedDensity  # only its part below the threshold is used
     threshold: float
     share: float
     shape: float
@@ -76,9 +76,9 @@ class Spliced(Density, kind="pareto_tail"):
         step = self.share / self.scale * below / max((1 - self.share) * height, 1e-300)
         return below, (min(max(step, 0.1), POWER / 2) - 1) / (POWER - 1)
 
-    def grain(self, x: Array) -> Array:
+    def length_scale(self, x: Array) -> Array:
         excess = x - self.threshold
-        local = np.where(excess > 0, self.scale + self.shape * excess, self.body.grain(x))
+        local = np.where(excess > 0, self.scale + self.shape * excess, self.body.length_scale(x))
         return np.clip(local, 0, 10 * np.abs(excess))  # the slope changes at the threshold
 
     def smooth_between(self, low: Array, high: Array) -> Mask:
@@ -125,7 +125,7 @@ class ParetoTail(Estimator):
     multiple: float = 1.0
 
     def objection(self, data: Observations) -> str | None:
-        if np.isfinite(data.column.limits[1]):
+        if np.isfinite(data.spec.support[1]):
             return "needs a column with no upper bound"
         if len(data.ordered) < FEWEST_VALUES:
             return f"needs at least {FEWEST_VALUES} different values"
@@ -138,18 +138,20 @@ class ParetoTail(Estimator):
         return self._body(data).chosen(data) | {"tail share": self._share(data)}
 
     def _share(self, data: Observations) -> float:
-        return self.tail_share or min(0.15, 5 / np.sqrt(data.total))
+        return self.tail_share or min(0.15, 5 / np.sqrt(data.n_eff))
 
     def _body(self, data: Observations) -> Kde:
-        return Kde(scale="asinh" if Scale.objection("log", data) else "log", multiple=self.multiple)
+        return Kde(
+            scale="asinh" if Transform.objection("log", data) else "log", multiple=self.multiple
+        )
 
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> UnivariateDensity:
         return Spliced(self._body(data).fit(data), *self._tail(data))
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Density]]:
-        fits: list[list[Density]] = []
+    ) -> list[list[UnivariateDensity]]:
+        fits: list[list[UnivariateDensity]] = []
         for data in datasets:
             bodies, tail = [candidate._body(data) for candidate in candidates], self._tail(data)
             fits.append([Spliced(body, *tail) for body in bodies[0].fit_all(bodies, [data])[0]])
@@ -161,8 +163,8 @@ class ParetoTail(Estimator):
         last = int(rows.values.searchsorted(data.quantile(1 - self._share(data))))
         last = max(min(last, len(rows) - 4), 0)
         threshold = rows.values[last : last + 2].mean()
-        top = rows.take(rows.values > threshold).summary(detail(data) // 2)
+        top = rows.take(rows.values > threshold).compress(n_nodes(data) // 2)
         shapes, scales, chances = excess_fits(top.values - threshold, top.weights)
         ratio = chances @ (shapes / scales)
         shape = np.average(np.log1p(ratio * (top.values - threshold)), weights=top.weights)
-        return float(threshold), top.total / data.total, float(shape), float(shape / ratio)
+        return float(threshold), top.n_eff / data.n_eff, float(shape), float(shape / ratio)

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from densitylib.analysis.answers.intervals import Uncertainty
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array, Interval
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, ORANGE, RED, band, chart, faded, line
@@ -16,7 +16,7 @@ HEIGHT = 370  # leaves room for the first rows of the table
 
 
 def shaded(
-    picture: Picture,
+    plot_data: PlotData,
     curve: fit.Curve,
     known: Uncertainty,
     region: Sequence[Interval],
@@ -25,12 +25,12 @@ def shaded(
     interval: Interval | None = None,
 ) -> go.Figure:
     """`marks` get a vertical line, and `interval` a horizontal bar."""
-    x, lowest, highest = known.curve_band(picture)
+    x, lowest, highest = known.curve_band(plot_data)
     under = band(x, lowest, highest, "95% band", curve.style["color"])
-    figure = fit.density(picture, [curve], [_filled(picture, curve, region, name), *under])
+    figure = fit.density(plot_data, [curve], [_filled(plot_data, curve, region, name), *under])
     top = figure.layout.yaxis.range[1]
     top = np.clip(highest.max(), top, 1.5 * top)
-    low, high = picture.window
+    low, high = plot_data.window
     for mark in marks:
         if low <= mark <= high:
             rule = {"color": RED, "width": 1.5}
@@ -44,12 +44,12 @@ def shaded(
 
 
 def _filled(
-    picture: Picture, curve: fit.Curve, region: Sequence[Interval], name: str
+    plot_data: PlotData, curve: fit.Curve, region: Sequence[Interval], name: str
 ) -> dict[str, Any]:
-    x, y = picture.curve(curve.density)
+    x, y = plot_data.curve(curve.density)
     outline: list[tuple[Array, Array]] = [(np.empty(0), np.empty(0))]
     for low, high in region:
-        if picture.as_masses:
+        if plot_data.as_masses:
             inside = (low < x) & (x <= high)
             corners = x[inside, None] + [-0.4, -0.4, 0.4, 0.4]
             outline.append((corners.ravel(), np.outer(y[inside], [0, 1, 1, 0]).ravel()))
@@ -61,11 +61,11 @@ def _filled(
     return line(xs, ys, name, {"width": 0}, hoverinfo="skip", **fill)
 
 
-def unusual_values(picture: Picture, curve: fit.Curve, values: Array) -> go.Figure:
+def unusual_values(plot_data: PlotData, curve: fit.Curve, values: Array) -> go.Figure:
     """Rows beyond the axis are drawn at its end."""
-    figure = fit.density(picture, [curve])
+    figure = fit.density(plot_data, [curve])
     height = np.full(len(values), figure.layout.yaxis.range[1] / 25)
-    points = _markers(np.clip(values, *picture.window), height, "Most unusual", RED, 9)
+    points = _markers(np.clip(values, *plot_data.window), height, "Most unusual", RED, 9)
     figure.add_trace(points | {"customdata": values, "hovertemplate": "%{customdata}"})
     return figure.update_layout(height=HEIGHT)
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
-from densitylib.core.density import Density
+from densitylib.core.distributions.density import AnyDensity, Density
 from densitylib.figures.style import GREY, ORANGE, axis_type, band, chart, faded, line, model_line
 
 DATA = {"color": GREY, "width": 2, "shape": "hv"}
@@ -17,7 +17,7 @@ GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 
 class Curve(NamedTuple):
     label: str
-    density: Density
+    density: AnyDensity
     style: dict[str, Any]
     stepped: bool = False  # whether the density is flat between jumps
 
@@ -26,21 +26,21 @@ class Curve(NamedTuple):
         return cls(label, density, model_line(key), key.startswith("histogram"))
 
 
-def column_name(picture: Picture) -> str:
-    return picture.data.names[0] if picture.data.names else "value"
+def column_name(plot_data: PlotData) -> str:
+    return plot_data.data.names[0] if plot_data.data.names else "value"
 
 
-def height_title(picture: Picture) -> str:
-    if picture.as_masses:
+def height_title(plot_data: PlotData) -> str:
+    if plot_data.as_masses:
         return "Probability"
-    return "Probability per factor of ten" if picture.log else "Probability density"
+    return "Probability per factor of ten" if plot_data.log else "Probability density"
 
 
-def bars(picture: Picture) -> dict[str, Any]:
+def bars(plot_data: PlotData) -> dict[str, Any]:
     """An outline, since Plotly's own bars take their widths in the wrong units on a log axis."""
-    edges, heights = picture.bars
-    name = "Data, allowing for censoring" if picture.data.censored else "Data"
-    if picture.as_masses:
+    edges, heights = plot_data.bars
+    name = "Data, allowing for censoring" if plot_data.data.censored else "Data"
+    if plot_data.as_masses:
         bar = {"type": "bar", "x": edges[1:] - 0.5, "y": heights, "name": name}
         return bar | {"marker": {"color": faded(GREY, 0.4)}, "hovertemplate": "%{x}: %{y:.3~g}"}
     outline = np.repeat(edges, 3)[1:-1], np.append(np.outer(heights, [0, 1, 1]), 0)
@@ -48,29 +48,34 @@ def bars(picture: Picture) -> dict[str, Any]:
     return line(*outline, name, style, fill="tozeroy", fillcolor=faded(GREY, 0.28))
 
 
-def density(picture: Picture, curves: Sequence[Curve], under: Sequence[Any] = ()) -> go.Figure:
+def density(plot_data: PlotData, curves: Sequence[Curve], under: Sequence[Any] = ()) -> go.Figure:
     """`under` are further traces, drawn between the data and the curves."""
-    mode = "lines+markers" if picture.as_masses else "lines"
-    steps = {} if picture.as_masses else {"shape": "hvh"}
+    mode = "lines+markers" if plot_data.as_masses else "lines"
+    steps = {} if plot_data.as_masses else {"shape": "hvh"}
     lines = [
-        line(*picture.curve(c.density), c.label, c.style | (steps if c.stepped else {}), mode=mode)
+        line(
+            *plot_data.curve(c.density), c.label, c.style | (steps if c.stepped else {}), mode=mode
+        )
         for c in curves
     ]
     figure = chart(
-        [bars(picture), *under, *lines], column_name(picture), height_title(picture), picture.log
+        [bars(plot_data), *under, *lines],
+        column_name(plot_data),
+        height_title(plot_data),
+        plot_data.log,
     )
-    tallest = picture.bars[1].max()
+    tallest = plot_data.bars[1].max()
     top = min(max([tallest, *(trace["y"].max() for trace in lines)]), 2.5 * tallest or np.inf)
-    window = np.log10(picture.window) if picture.log else picture.window
-    headroom = 1.2 if picture.masses else 1.08  # for their labels
+    window = np.log10(plot_data.window) if plot_data.log else plot_data.window
+    headroom = 1.2 if plot_data.masses else 1.08  # for their labels
     figure.update_layout(xaxis_range=window, yaxis_range=[0, headroom * top], showlegend=True)
-    _mark_masses(figure, picture)
+    _mark_masses(figure, plot_data)
     return figure
 
 
-def _mark_masses(figure: go.Figure, picture: Picture) -> None:
-    low, high = picture.window
-    for row, (value, share) in enumerate(picture.masses):
+def _mark_masses(figure: go.Figure, plot_data: PlotData) -> None:
+    low, high = plot_data.window
+    for row, (value, share) in enumerate(plot_data.masses):
         shown = min(max(value, low), high)
         before, after = "← " * bool(value < shown), " →" * bool(value > shown)
         words = f"<b>{before}{share:.1%} of rows at {digits.exact(value)}{after}</b>"
@@ -80,45 +85,45 @@ def _mark_masses(figure: go.Figure, picture: Picture) -> None:
                 type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE | {"width": 2}
             )
         side = "right" if shown > (low + high) / 2 else "left"
-        at = np.log10(shown) if picture.log else shown
+        at = np.log10(shown) if plot_data.log else shown
         figure.add_annotation(
             note, x=at, xanchor=side, showarrow=False, borderpad=4, bgcolor=faded(ORANGE, 0.25)
         )
 
 
-def cumulative(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
-    data = line(*picture.cumulative(picture.empirical), "Data", DATA)
-    lines = [line(*picture.cumulative(c.density), c.label, c.style) for c in curves]
-    return chart([data, *lines], column_name(picture), "Share at or below", picture.log)
+def cumulative(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
+    data = line(*plot_data.cumulative(plot_data.empirical), "Data", DATA)
+    lines = [line(*plot_data.cumulative(c.density), c.label, c.style) for c in curves]
+    return chart([data, *lines], column_name(plot_data), "Share at or below", plot_data.log)
 
 
-def survival(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
-    data = line(*picture.survival(picture.empirical), "Data", DATA)
-    lines = [line(*picture.survival(c.density), c.label, c.style) for c in curves]
+def survival(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
+    data = line(*plot_data.survival(plot_data.empirical), "Data", DATA)
+    lines = [line(*plot_data.survival(c.density), c.label, c.style) for c in curves]
     y_axis = {"type": "log", "dtick": 1}
-    return chart([data, *lines], column_name(picture), "Share above", picture.log, yaxis=y_axis)
+    return chart([data, *lines], column_name(plot_data), "Share above", plot_data.log, yaxis=y_axis)
 
 
-def quantiles(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
+def quantiles(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
     traces = []
     for curve in curves:
-        model, sample, (low, high) = picture.quantile_pairs(curve.density)
+        model, sample, (low, high) = plot_data.quantile_pairs(curve.density)
         if curve is curves[0]:
             traces += band(model, low, high, "Where 95% of points would fall", GREY)
             traces.append(line(model, model, "Perfect fit", GUIDE))
         traces.append(_points(model, sample, curve))
-    name = column_name(picture)
+    name = column_name(plot_data)
     return chart(
         traces,
         f"{name}: model quantile",
         "Data quantile",
-        picture.log,
-        yaxis=axis_type(picture.log),
+        plot_data.log,
+        yaxis=axis_type(plot_data.log),
     )
 
 
-def probabilities(picture: Picture, curves: Sequence[Curve]) -> go.Figure:
-    points = [_points(*picture.probability_pairs(curve.density), curve) for curve in curves]
+def probabilities(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
+    points = [_points(*plot_data.probability_pairs(curve.density), curve) for curve in curves]
     guide = line([0, 1], [0, 1], "Perfect fit", GUIDE)
     return chart([guide, *points], "Model's share at or below", "Data's share at or below")
 

@@ -8,10 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from densitylib.analysis.groups.levels import Group
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.figures.fit import GUIDE, column_name, height_title
 from densitylib.figures.style import BLUE, DASHES, GREY, PALETTE, chart, faded, line, literal
 
@@ -44,18 +44,22 @@ def _tall(figure: go.Figure, lines: int) -> go.Figure:
 
 
 def densities(
-    picture: Picture, groups: Sequence[Group], fits: Sequence[Density], scales: Array, ridges: bool
+    plot_data: PlotData,
+    groups: Sequence[Group],
+    fits: Sequence[UnivariateDensity],
+    scales: Array,
+    ridges: bool,
 ) -> go.Figure:
     """Each curve's area is its scale. Ridges stand one below another, the first on top."""
-    curves = [picture.curve(density) for density in fits]
-    if picture.as_masses:  # no count lies below zero
+    curves = [plot_data.curve(density) for density in fits]
+    if plot_data.as_masses:  # no count lies below zero
         curves = [(x[x >= 0], y[x >= 0]) for x, y in curves]
     peaks = np.array([y.max() for _, y in curves]) * scales
     top = min(peaks.max(), 5 * np.median(peaks)) or 1.0  # one spike must not flatten the others
     traces = []
     for at, ((x, y), scale) in enumerate(zip(curves, scales, strict=True)):
         style, name, heights = _style(groups, at), _name(groups[at]), y * scale
-        look: dict[str, Any] = {"mode": "lines+markers" if picture.as_masses else "lines"}
+        look: dict[str, Any] = {"mode": "lines+markers" if plot_data.as_masses else "lines"}
         if ridges:
             base = np.array([at, at])
             traces.append(line(x[[0, -1]], base, name, {"width": 0}, hovertemplate=None))
@@ -64,33 +68,33 @@ def densities(
             look |= {"fill": "tonexty", "fillcolor": faded(style["color"], 0.3)}
             heights = at - 1.3 * np.minimum(heights / top, 1)
         else:
-            name += _piles(picture, groups[at])
-        if not ridges and len(groups) <= 4 and not picture.as_masses:
+            name += _piles(plot_data, groups[at])
+        if not ridges and len(groups) <= 4 and not plot_data.as_masses:
             look |= {"fill": "tozeroy", "fillcolor": faded(style["color"], 0.12)}
         traces.append(line(x, heights, name, style, **look))
-    y_title = height_title(picture) + (" × share of rows" if scales.min() < 1 else "")
-    figure = chart(traces, column_name(picture), "" if ridges else y_title, picture.log)
-    figure.update_xaxes(range=np.log10(picture.window) if picture.log else picture.window)
-    _mark_masses(figure, picture)
+    y_title = height_title(plot_data) + (" × share of rows" if scales.min() < 1 else "")
+    figure = chart(traces, column_name(plot_data), "" if ridges else y_title, plot_data.log)
+    figure.update_xaxes(range=np.log10(plot_data.window) if plot_data.log else plot_data.window)
+    _mark_masses(figure, plot_data)
     if not ridges:
         return figure.update_yaxes(range=[0, 1.08 * top])
     axis = _group_axis(groups, range=[len(groups) - 0.9, -1.4])
     return _tall(figure.update_layout(showlegend=False, yaxis=axis), len(groups))
 
 
-def _piles(picture: Picture, group: Group) -> str:
+def _piles(plot_data: PlotData, group: Group) -> str:
     """A curve cannot show a point mass, so the legend does."""
-    shares = zip(picture.masses, group.data.mass_weights / group.data.total, strict=False)
+    shares = zip(plot_data.masses, group.data.mass_weights / group.data.n_eff, strict=False)
     piles = ", ".join(f"{share:.0%} at {digits.exact(value)}" for (value, _), share in shares)
     return f" ({piles})" if piles else ""
 
 
-def _mark_masses(figure: go.Figure, picture: Picture) -> None:
-    low, high = picture.window
-    for value in (value for value, _ in picture.masses if low <= value <= high):
+def _mark_masses(figure: go.Figure, plot_data: PlotData) -> None:
+    low, high = plot_data.window
+    for value in (value for value, _ in plot_data.masses if low <= value <= high):
         figure.add_shape(type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE)
         figure.add_annotation(
-            x=np.log10(value) if picture.log else value,
+            x=np.log10(value) if plot_data.log else value,
             y=1,
             yref="paper",
             text=f"pile at {digits.exact(value)}",
@@ -139,13 +143,15 @@ def gains(groups: Sequence[Group], table: pd.DataFrame) -> go.Figure:
     return _tall(figure.update_layout(yaxis=axis), len(groups))
 
 
-def along(picture: Picture, groups: Sequence[Group], x: Array, chances: Array) -> go.Figure:
+def along(plot_data: PlotData, groups: Sequence[Group], x: Array, chances: Array) -> go.Figure:
     traces = [
         line(x, row, _name(groups[at]), _style(groups, at), hovertemplate="%{x}: %{y:.1%}")
         for at, row in enumerate(chances)
     ]
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
-    return chart(traces, column_name(picture), "Probability of the group", picture.log, yaxis=axis)
+    return chart(
+        traces, column_name(plot_data), "Probability of the group", plot_data.log, yaxis=axis
+    )
 
 
 def plane(groups: Sequence[Group], x: Array, y: Array, chances: Array) -> go.Figure:
@@ -157,7 +163,7 @@ def plane(groups: Sequence[Group], x: Array, y: Array, chances: Array) -> go.Fig
         shade = {"type": "heatmap", "x": x, "y": y, "z": np.round(100 * chances[at]).astype("u1")}
         shade |= {"zmin": 0, "zmax": 100, "zsmooth": "best", "colorscale": scale}
         shades.append(shade | {"showscale": False, "hoverinfo": "skip"})
-        across, up = group.data.thinned(PLANE_ROWS // len(groups)).values.T
+        across, up = group.data.subsample(PLANE_ROWS // len(groups)).values.T
         marker = {"color": colour, "size": 5}
         dots.append(line(across, up, _name(group), {}, mode="markers", marker=marker))
     figure = chart([*shades, *dots], groups[0].data.names[0], groups[0].data.names[1])

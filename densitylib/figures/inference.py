@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.bayes.summary import ParameterSummary
 from densitylib.core.arrays import Array
 from densitylib.figures.style import (
     BLUE,
@@ -19,6 +18,7 @@ from densitylib.figures.style import (
     faded,
     line,
 )
+from densitylib.inference.bayes.summary import ParameterSummary
 
 STYLES = {
     "Prior": {"color": GREY, "dash": "dash"},

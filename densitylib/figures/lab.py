@@ -7,9 +7,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from densitylib.analysis.experiments.contest import METHODS
-from densitylib.analysis.experiments.matching import Matching
-from densitylib.analysis.experiments.sampling import Estimates
 from densitylib.figures.fit import GUIDE
 from densitylib.figures.groups import cell_text
 from densitylib.figures.style import (
@@ -23,6 +20,9 @@ from densitylib.figures.style import (
     literal,
     model_line,
 )
+from densitylib.teaching.contest import METHODS
+from densitylib.teaching.matching import Matching
+from densitylib.teaching.sampling import Estimates
 
 ESTIMATE_COLOURS = (ORANGE, BLUE, GREEN)
 _POWERS = {"type": "log", "dtick": 1, "exponentformat": "none"}

@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.parts import Parts
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.components import Parts
+from densitylib.analysis.plot_data import PlotData
 from densitylib.figures import fit
 from densitylib.figures.style import BLUE, GREEN, PALETTE, faded, line
 
 
 def adding_up(
-    picture: Picture, curves: Sequence[fit.Curve], parts: Parts, name: str | None = None
+    plot_data: PlotData, curves: Sequence[fit.Curve], parts: Parts, name: str | None = None
 ) -> go.Figure:
     """With a `name`, the parts share one colour and one legend entry; else they are numbered."""
-    return fit.density(picture, curves, _traces(picture, parts, name))
+    return fit.density(plot_data, curves, _traces(plot_data, parts, name))
 
 
-def _traces(picture: Picture, parts: Parts, name: str | None) -> list[dict[str, Any]]:
+def _traces(plot_data: PlotData, parts: Parts, name: str | None) -> list[dict[str, Any]]:
     traces = []
     for at, (share, part) in enumerate(parts):
-        x, y = picture.curve(part)
+        x, y = plot_data.curve(part)
         colour = GREEN if name else PALETTE[at % len(PALETTE)]
         legend = {"legendgroup": name, "showlegend": at == 0} if name else {}
         style = {"color": faded(colour, 0.7), "width": 1}
@@ -32,21 +32,21 @@ def _traces(picture: Picture, parts: Parts, name: str | None) -> list[dict[str, 
 
 
 def em_animation(
-    picture: Picture, steps: Mapping[int, tuple[fit.Curve, Parts, float]]
+    plot_data: PlotData, steps: Mapping[int, tuple[fit.Curve, Parts, float]]
 ) -> go.Figure:
     """The fit after each step, beside the log-likelihood so far. It plays in the browser."""
     numbers, scores = list(steps), [score for _, _, score in steps.values()]
 
     def moving(step: int) -> list[dict[str, Any]]:
         curve, parts, _ = steps[step]
-        whole = line(*picture.curve(curve.density), curve.label, curve.style)
+        whole = line(*plot_data.curve(curve.density), curve.label, curve.style)
         done = numbers.index(step) + 1
         rise = line(
             numbers[:done], scores[:done], "Log-likelihood", {"color": BLUE}, mode="lines+markers"
         )
-        return [*_traces(picture, parts, None), whole, rise | {"xaxis": "x2", "yaxis": "y2"}]
+        return [*_traces(plot_data, parts, None), whole, rise | {"xaxis": "x2", "yaxis": "y2"}]
 
-    figure = fit.density(picture, [], moving(numbers[0]))
+    figure = fit.density(plot_data, [], moving(numbers[0]))
     changed = list(range(1, len(figure.data)))
     figure.frames = [
         {

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, chart, faded, line
 from densitylib.sharing.exports.tables import parameter_table, quantile_table
@@ -29,9 +29,9 @@ th, td { text-align: left; vertical-align: top;
 Sections = Mapping[str, go.Figure | pd.DataFrame]
 
 
-def one_column(picture: Picture, curve: fit.Curve, source: str) -> str:
-    charts = {name: draw(picture, [curve]) for name, draw in fit.VIEWS.items()}
-    column = picture.data.column
+def one_column(plot_data: PlotData, curve: fit.Curve, source: str) -> str:
+    charts = {name: draw(plot_data, [curve]) for name, draw in fit.VIEWS.items()}
+    column = plot_data.data.spec
     recorded = {
         "Resolution": f"{digits.exact(column.resolution)}" if column.resolution else "exact",
         "Bounds": " to ".join(map(digits.exact, column.bounds)),
@@ -44,7 +44,7 @@ def one_column(picture: Picture, curve: fit.Curve, source: str) -> str:
         "Quantiles": quantile_table(curve.density, SHARES),
         "How the column was read": pd.DataFrame([recorded]),
     }
-    return _document(curve.label, picture.data, source, sections | charts)
+    return _document(curve.label, plot_data.data, source, sections | charts)
 
 
 def several_columns(data: Observations, curve: fit.Curve, source: str) -> str:
@@ -64,7 +64,7 @@ def _margin(
     data: Observations, draws: np.ndarray, edges: np.ndarray, at: int, curve: fit.Curve
 ) -> go.Figure:
     middles, width = edges[1:] / 2 + edges[:-1] / 2, edges[1] - edges[0]
-    seen = np.histogram(data.values[:, at], edges, weights=data.weights)[0] / data.total / width
+    seen = np.histogram(data.values[:, at], edges, weights=data.weights)[0] / data.n_eff / width
     drawn = np.histogram(draws[:, at], edges)[0] / len(draws) / width
     bars = go.Bar(x=middles, y=seen, name="Data", marker_color=faded(GREY, 0.4))
     traces = [bars, line(middles, drawn, curve.label, curve.style)]
@@ -75,7 +75,7 @@ def _pair(
     data: Observations, draws: np.ndarray, edges: list[np.ndarray], curve: fit.Curve
 ) -> go.Figure:
     x, y = (ends[::2] for ends in edges[:2])
-    seen = np.histogramdd(data.values[:, :2], (x, y), weights=data.weights)[0].T / data.total
+    seen = np.histogramdd(data.values[:, :2], (x, y), weights=data.weights)[0].T / data.n_eff
     drawn = np.histogramdd(draws[:, :2], (x, y))[0].T / len(draws)
     grid = {"x": x[1:] / 2 + x[:-1] / 2, "y": y[1:] / 2 + y[:-1] / 2}
     shared = grid | {"showscale": False, "showlegend": True}

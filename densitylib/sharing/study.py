@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
+from densitylib.core.data.multivariate import MOST_COLUMNS
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import Estimator, Model
-from densitylib.core.several import MOST_COLUMNS
+from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.splits import Split
 from densitylib.estimators.naming import model_label
 from densitylib.estimators.registry import lookup
@@ -44,9 +44,9 @@ class HandSet(Frozen):
         return f"{self.key}#{zlib.crc32(repr(sorted(self.settings.items())).encode()):x}"
 
     @property
-    def model(self) -> Model:
+    def model(self) -> RegistryEntry:
         estimator = lookup(self.key, 1).estimator.configured(**self.settings)
-        return Model(model_label(estimator, ", by hand"), estimator)
+        return RegistryEntry(model_label(estimator, ", by hand"), estimator)
 
 
 class ColumnChoices(ColumnRoles):
@@ -70,7 +70,7 @@ class ColumnChoices(ColumnRoles):
         default = lookup(key.removeprefix(BAYESIAN), 1).estimator
         return default.configured(**self.settings.get(key, {}))
 
-    def hand_set_models(self) -> dict[str, Model]:
+    def hand_set_models(self) -> dict[str, RegistryEntry]:
         return {row.row_key: row.model for row in self.by_hand}
 
 

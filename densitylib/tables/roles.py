@@ -6,8 +6,8 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
-from densitylib.core.observations import Observations
 from densitylib.core.observe import Recording, observe
 from densitylib.tables.columns import as_text, column_named, numeric_columns
 from densitylib.tables.fields import Frozen, Limits, Text

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from densitylib.analysis.known import KNOWN
-from densitylib.core.density import Density
-from densitylib.estimators.parametric.density import Member
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.estimators.parametric.density import distribution
 from densitylib.home import DASHBOARD
 from densitylib.tables.reading import read_table
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 
 
 @dataclass(frozen=True)
@@ -23,33 +23,33 @@ class Sample:
     load: Callable[[], pd.DataFrame]
     credit: str
     choices: Mapping[str, Any] = field(default_factory=dict)  # the study that it opens with
-    truth: Density | None = None  # of the first column
+    truth: UnivariateDensity | None = None  # of the first column
 
 
 def _real(file: str, label: str, credit: str, /, **choices: Any) -> Sample:
     return Sample(label, partial(read_table, DASHBOARD / "sample_data" / file), credit, choices)
 
 
-def _draws(truth: Density, rows: int, decimals: int, seed: int) -> np.ndarray:
+def _draws(truth: UnivariateDensity, rows: int, decimals: int, seed: int) -> np.ndarray:
     """By inversion from the bit generator's own stream, which numpy promises never to change."""
     uniform = (np.random.PCG64(seed).random_raw(rows) >> 11) * 2.0**-53
     return truth.ppf(uniform).round(decimals)
 
 
-def _drawn(label: str, truth: Density, name: str, rows: int, decimals: int) -> Sample:
+def _drawn(label: str, truth: UnivariateDensity, name: str, rows: int, decimals: int) -> Sample:
     def load() -> pd.DataFrame:
         return pd.DataFrame({name: _draws(truth, rows, decimals, seed=rows)})
 
     return Sample(f"Generated: {label}", load, "Drawn from a known density.", truth=truth)
 
 
-LIFETIME = Member.of("weibull", shape=1.8, scale=900)
+LIFETIME = distribution("weibull", shape=1.8, scale=900)
 _RUNNING = {"censoring": "right", "censor_column": "status", "censor_level": "running"}
 
 
 def _lifetimes() -> pd.DataFrame:
     hours = _draws(LIFETIME, 600, 1, seed=1)
-    watched = _draws(Member.of("uniform", lower=700, upper=1600), 600, 1, seed=2)
+    watched = _draws(distribution("uniform", lower=700, upper=1600), 600, 1, seed=2)
     status = np.where(hours <= watched, "failed", "running")
     return pd.DataFrame({"hours": np.minimum(hours, watched), "status": status})
 
@@ -80,9 +80,11 @@ SAMPLES = {
         columns=tuple(f"px_{row}_{column}" for row in range(8) for column in range(8)),
         label="label",
     ),
-    "two_humps": _drawn("two humps", KNOWN["two_humps"][1], "minutes", 1000, 2),
-    "latency": _drawn("latencies", KNOWN["latency"][1], "latency_ms", 20_000, 3),
-    "claims": _drawn("claims, 70% zero", KNOWN["claims"][1], "claim_usd", 5000, 2),
+    "two_humps": _drawn("two humps", REFERENCE_DISTRIBUTIONS["two_humps"][1], "minutes", 1000, 2),
+    "latency": _drawn("latencies", REFERENCE_DISTRIBUTIONS["latency"][1], "latency_ms", 20_000, 3),
+    "claims": _drawn(
+        "claims, 70% zero", REFERENCE_DISTRIBUTIONS["claims"][1], "claim_usd", 5000, 2
+    ),
     "lifetimes": Sample(
         "Generated: lifetimes, some running",
         _lifetimes,
@@ -91,6 +93,6 @@ SAMPLES = {
         LIFETIME,
     ),
     "fifteen": _drawn(
-        "fifteen readings", Member.of("normal", mean=0.8, sd=0.1**0.5), "reading", 15, 3
+        "fifteen readings", distribution("normal", mean=0.8, sd=0.1**0.5), "reading", 15, 3
     ),
 }

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from densitylib.ui.page import PAGES
+from densitylib.ui.shell.page import PAGES
 from tests import driving
 from tests.data import COLUMNS, rng, two_humps
 

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from densitylib.sharing.address import from_query
 from densitylib.sharing.study import Study
 from densitylib.tables.reading import ReadOptions
-from densitylib.ui.page import PAGES
-from densitylib.ui.table import Table, Upload, sample_table
+from densitylib.ui.shell.page import PAGES
+from densitylib.ui.shell.table import Table, Upload, sample_table
 from tests import driving
 from tests.browser.walk import (
     BY_LABEL,
@@ -23,7 +23,7 @@ from tests.browser.walk import (
     NAMES,
     SAMPLE,
     UPLOADS,
-    Model,
+    RegistryEntry,
 )
 
 ACTIONS = 180
@@ -34,7 +34,7 @@ TITLES = [title for title, _ in PAGES.values()]
 
 class Walker:
     def __init__(self, page, seed):
-        self.page, self.random, self.model = page, random.Random(seed), Model()
+        self.page, self.random, self.model = page, random.Random(seed), RegistryEntry()
         self.panel, self.loaded, self.done = None, set(), []
 
     # The browser

@@ -302,7 +302,7 @@ ITEMS = {
 
 
 @dataclass
-class Model:
+class RegistryEntry:
     """What the person chose, as (table, column, control) -> what the control shows."""
 
     page: str = "Data"

@@ -12,7 +12,7 @@ import densitylib as dl
 from densitylib.comparison.ensemble import ensemble
 from densitylib.core.observe import observe
 from densitylib.core.splits import Folds, Split
-from densitylib.core.tuning import Trials
+from densitylib.core.tuning import GridSearch
 from densitylib.estimators.registry import ONE_COLUMN
 from tests.data import rng, two_humps
 
@@ -59,7 +59,7 @@ def test_changing_test_rows_changes_no_model_scored_on_them(split):
         checks = [check for test in (4, None) for check in folds.validations(test)]
         sets = [frozenset(), *(check.left_out for check in checks)]
         trials = {
-            key: Trials(model.estimator, folds, sets)
+            key: GridSearch(model.estimator, folds, sets)
             for key, model in ONE_COLUMN.items()
             if key in ranked
         }

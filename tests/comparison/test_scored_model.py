@@ -5,21 +5,21 @@ import pytest
 from scipy import special, stats
 
 import densitylib as dl
-from densitylib.analysis.known import KNOWN
 from densitylib.comparison.leaderboard import rank
-from densitylib.core.estimator import Model
+from densitylib.core.estimator import RegistryEntry
 from densitylib.core.fitting import fit_one
 from densitylib.core.observe import observe
-from densitylib.core.score import Floor, RowScores, log_scores, mean_and_error
+from densitylib.core.scoring import Floor, RowScores, log_scores, mean_and_error
 from densitylib.core.splits import Folds, Split
 from densitylib.core.tuning import tune
 from densitylib.estimators.histogram import Histogram
 from densitylib.estimators.kde.estimator import Kde
 from densitylib.estimators.mixture.estimator import Mixture
 from densitylib.estimators.registry import ONE_COLUMN
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 from tests.data import rng
 
-LATENCY = KNOWN["latency"][1]
+LATENCY = REFERENCE_DISTRIBUTIONS["latency"][1]
 
 
 def naive_scores(estimator, folds):
@@ -28,7 +28,7 @@ def naive_scores(estimator, folds):
     for test in folds.tests:
         training, rows = folds.training(frozenset({test})), folds.held_out(test)
         scores = log_scores(fit_one(estimator, training), rows)
-        parts.append((Floor.under(rows, training).lifted(scores), rows.weights))
+        parts.append((Floor.fit(rows, training).mix(scores), rows.weights))
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -40,8 +40,8 @@ def test_a_narrow_kde_scores_as_the_sum_of_a_kernel_on_every_training_row(rows):
         training, held_out = folds.training(frozenset({test})), folds.held_out(test)
         kernels = stats.norm.logpdf(held_out.values[:, None], training.values, 0.1)
         logs = special.logsumexp(kernels, axis=1) - np.log(len(training))
-        scores.extend(Floor.under(held_out, training).lifted(logs))
-    narrow = Model("Narrow", Kde(bandwidth=0.1))
+        scores.extend(Floor.fit(held_out, training).mix(logs))
+    narrow = RegistryEntry("Narrow", Kde(bandwidth=0.1))
     table = rank(data, Split(), {"by hand": narrow}, entrants={"quick": narrow}).table
     assert table.score[["by hand", "quick"]].to_numpy() == pytest.approx(np.mean(scores), abs=5e-4)
 
@@ -81,7 +81,7 @@ def test_hand_set_rows_score_as_their_full_fits(rows):
         "bins": Histogram("equal_count", 2000),
         "components": Mixture(components=12, prior=0.01),
     }
-    by_hand = {key: Model(key, estimator) for key, estimator in estimators.items()}
+    by_hand = {key: RegistryEntry(key, estimator) for key, estimator in estimators.items()}
     table = rank(data, Split(), by_hand, entrants={"normal": ONE_COLUMN["normal"]}).table
     for key, estimator in estimators.items():
         score, error = mean_and_error(*naive_scores(estimator, Folds(data, Split())))
@@ -92,9 +92,9 @@ def test_hand_set_rows_score_as_their_full_fits(rows):
 @pytest.mark.parametrize("width", [0.0, 0.01, 1.0])
 def test_a_summary_merges_only_the_rows_that_it_may(width):
     data = observe(LATENCY.rvs(200_000, 0), survey_weights=rng().lognormal(size=200_000))
-    rows = data.summary(200, lambda low, high: high - low <= width)
+    rows = data.compress(200, lambda low, high: high - low <= width)
     assert (np.diff(rows.values) >= 0).all() and (len(rows) < len(data) / 2) == (width > 0)
-    wave = [np.cos(x.values / (width or 1e-6)) @ x.weights / x.total for x in (rows, data)]
+    wave = [np.cos(x.values / (width or 1e-6)) @ x.weights / x.n_eff for x in (rows, data)]
     assert wave[0] == pytest.approx(wave[1], abs=1e-4)
 
 

@@ -11,13 +11,13 @@ import pytest
 from scipy import integrate, stats
 
 import densitylib as dl
-from densitylib.core import quantiles
+from densitylib.core.distributions import quantiles
+from densitylib.core.distributions.wrappers import Inflated, Truncated
 from densitylib.core.observe import observe
 from densitylib.core.threads import one_thread
-from densitylib.core.wrappers import Restricted, WithMasses
 from densitylib.estimators.kde import bandwidths
-from densitylib.estimators.kde.density import KernelSum
-from densitylib.estimators.parametric.density import FAMILIES, Member
+from densitylib.estimators.kde.density import KdeDensity
+from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity, distribution
 from tests.data import rng
 
 BROKEN_CDFS = {
@@ -47,8 +47,8 @@ def test_inverting_a_broken_cdf_takes_bounded_work(name, whole):
 
 def test_a_quantile_within_a_small_point_mass_is_the_mass():
     normal = stats.norm(2000, 20)
-    model = WithMasses(
-        Member.of("normal", mean=2000, sd=20), np.array([2010.0]), np.array([0.05]), 1
+    model = Inflated(
+        distribution("normal", mean=2000, sd=20), np.array([2010.0]), np.array([0.05]), 1
     )
     start = 0.95 * normal.cdf(2010)
     assert (model.ppf(start + np.linspace(0.001, 0.049, 30)) == 2010).all()
@@ -57,7 +57,7 @@ def test_a_quantile_within_a_small_point_mass_is_the_mass():
 
 @pytest.mark.parametrize(("mean", "shape"), [(75, 28_000), (1, 0.05), (3e-4, 1e-3)])
 def test_the_inverse_gaussian_cdf_is_the_integral_of_its_density(mean, shape):
-    model = Member.of("inverse_gaussian", mean=mean, shape=shape)
+    model = distribution("inverse_gaussian", mean=mean, shape=shape)
     everywhere = np.geomspace(1e-150, 1e150, 300_001)
     assert np.diff(model.cdf(everywhere)).min() > -1e-15 < -np.diff(model.sf(everywhere)).max()
     low, middle, high = model.ppf([1e-9, 0.5, 1 - 1e-9])
@@ -69,7 +69,10 @@ def test_the_inverse_gaussian_cdf_is_the_integral_of_its_density(mean, shape):
 
 
 def test_the_two_tails_of_a_beta_add_up_next_to_its_end():
-    model, x = Member.of("beta", alpha=0.1, beta=3, lower=0, upper=1), np.geomspace(1e-40, 0.9, 50)
+    model, x = (
+        distribution("beta", alpha=0.1, beta=3, lower=0, upper=1),
+        np.geomspace(1e-40, 0.9, 50),
+    )
     assert model.sf(x) == pytest.approx(stats.beta(0.1, 3).sf(x))
 
 
@@ -86,17 +89,17 @@ def test_no_family_reaches_the_open_ended_fallbacks_of_scipy(key):
 
 
 def test_rejection_sampling_ends_when_no_draw_is_accepted():
-    class Astray(Member):
+    class Astray(ParametricDensity):
         def _sample(self, size, rng):
             return np.full(size, np.nan)
 
-    draws = Restricted(Astray("normal", {"mean": 0, "sd": 1}), ((0, np.inf),)).rvs(500, 0)
+    draws = Truncated(Astray("normal", {"mean": 0, "sd": 1}), ((0, np.inf),)).rvs(500, 0)
     assert stats.kstest(draws, stats.halfnorm.cdf).pvalue > 0.01
 
 
 def test_a_kde_with_disordered_centres_still_returns():
     centres = np.append(rng().normal(size=500), np.nan)
-    kde = KernelSum(centres, np.full(501, 1 / 501), np.full(501, 0.01), 0.01)
+    kde = KdeDensity(centres, np.full(501, 1 / 501), np.full(501, 0.01), 0.01)
     x = np.linspace(-9, 9, 300)
     assert kde.logpdf(x).shape == kde.cdf(x).shape == x.shape
 
@@ -119,7 +122,7 @@ def test_a_stalled_computation_does_not_block_another_thread():
     entered, released = threading.Event(), threading.Event()
 
     @dataclass(frozen=True, eq=False)
-    class Stalled(Member):
+    class Stalled(ParametricDensity):
         def _cdf(self, x):
             entered.set()
             released.wait()

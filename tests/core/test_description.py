@@ -19,57 +19,57 @@ from tests.data import rng
 )
 def test_the_recorded_step_is_found(step, steps_per_sd, offset, rows, seed):
     x = rng(seed).normal(offset, steps_per_sd, rows).round() * step
-    column = observe(x).column
+    column = observe(x).spec
     assert column.resolution == pytest.approx(step)
     assert column.point_masses == ()
 
 
 def test_exact_values_have_no_resolution():
-    assert observe(rng().normal(size=500)).column.resolution == 0
+    assert observe(rng().normal(size=500)).spec.resolution == 0
 
 
 def test_float32_noise_is_ignored():
-    assert observe(rng().normal(20, 3, 500).round(1).astype("f4")).column.resolution == 0.1
+    assert observe(rng().normal(20, 3, 500).round(1).astype("f4")).spec.resolution == 0.1
 
 
 def test_a_few_converted_values_leave_the_step():
     inches, centimetres = rng(1).normal(68, 4, 800).round(), rng(2).normal(172, 9, 200).round()
-    assert observe(np.append(inches, centimetres / 2.54)).column.resolution == 1
+    assert observe(np.append(inches, centimetres / 2.54)).spec.resolution == 1
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.2, 0.5, 1, 3, 40, 3000])
 def test_poisson_draws_are_counts_with_no_point_mass(rate):
-    column = observe(rng().poisson(rate, 2000)).column
+    column = observe(rng().poisson(rate, 2000)).spec
     assert (column.counts, column.point_masses) == (True, ())
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_counts_that_fall_steeply_are_not_taken_for_steps_of_two(seed):
-    assert observe(rng(seed).negative_binomial(2, 0.6, 900)).column.counts
+    assert observe(rng(seed).negative_binomial(2, 0.6, 900)).spec.counts
 
 
 def test_a_small_pile_at_a_cap_is_usually_found_and_none_is_invented():
     def found(mean, cap, seed):
         scores = rng(seed).normal(mean, 15, 400).round().clip(max=cap)
-        return bool(observe(scores).column.point_masses)
+        return bool(observe(scores).spec.point_masses)
 
     assert sum(found(78, 100, seed) for seed in range(50)) >= 45
     assert sum(found(78, 999, seed) for seed in range(50)) == 0
 
 
 def test_huge_floats_are_not_counts():
-    assert observe(rng().gamma(2, 1e30, 300)).column.resolution == 0
+    assert observe(rng().gamma(2, 1e30, 300)).spec.resolution == 0
 
 
 def test_pay_grades_coarsen_the_resolution():
     grades = rng(1).lognormal(11, 0.3, 60).round(2)
-    assert 500 <= observe(rng(2).choice(grades, 5000)).column.resolution <= 5000
+    assert 500 <= observe(rng(2).choice(grades, 5000)).spec.resolution <= 5000
 
 
 def test_nearly_equal_values_are_one_value():
     x = np.array([0.3] * 40 + [0.1 + 0.2] * 40 + [0, 1])
     board = dl.compare(x)
-    assert observe(x).column.resolution == pytest.approx(0.1)
+    assert observe(x).spec.resolution == pytest.approx(0.1)
     assert board.table.score.max() < np.log(10)
 
 
@@ -89,7 +89,7 @@ def test_nearly_equal_values_are_one_value():
     ],
 )
 def test_bounds_and_point_masses(x, bounds, masses):
-    column = observe(x).column
+    column = observe(x).spec
     assert (column.bounds, column.point_masses) == (bounds, masses)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import densitylib as dl
 from densitylib.core.observe import observe
-from densitylib.core.score import log_scores
+from densitylib.core.scoring import log_scores
 from densitylib.estimators.registry import ONE_COLUMN
 from tests.data import COLUMNS, rng
 
@@ -29,7 +29,7 @@ def fits(key):
 
 def area(density, low, high, x):
     """By the midpoint rule, on a grid that is finest where the probability and its jumps are."""
-    column = observe(x).column
+    column = observe(x).spec
     edges = [np.linspace(low, high, 3000), density.ppf(np.linspace(0.0005, 0.9995, 900))]
     edges += [mass + np.array([-0.5, 0.5]) * column.mass_width for mass in column.point_masses]
     if density.discrete:
@@ -52,7 +52,7 @@ class TestEveryModel:
         for kind, density in fits(key).items():
             x = COLUMNS[kind]
             low, high = np.quantile(x[x > 0], [0.2, 0.6], method="lower")
-            low, high = (low - 0.5, high + 0.5) if observe(x).column.counts else (low, high)
+            low, high = (low - 0.5, high + 0.5) if observe(x).spec.counts else (low, high)
             assert area(density, low, high, x) == pytest.approx(
                 density.cdf(high) - density.cdf(low), abs=0.003
             ), kind

@@ -113,7 +113,7 @@ def test_a_warp_has_the_slope_and_inverse_that_it_claims(kind):
     scores, log_slopes = warp.forward(x)
     rises = warp.forward(x + 1e-7)[0] - warp.forward(x - 1e-7)[0]
     np.testing.assert_allclose(np.exp(log_slopes), rises / 2e-7, rtol=1e-3, atol=1e-7)
-    np.testing.assert_allclose(warp.backward(scores), x, atol=1e-6)
+    np.testing.assert_allclose(warp.inverse(scores), x, atol=1e-6)
 
 
 def test_stacking_recovers_the_shares_of_a_mixture():

@@ -36,7 +36,7 @@ RECORDINGS = (*["plain"] * 5, "zeros", "cap", "heaps", "tallies", "survey", "cen
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnSpec:
     name: str
     values: np.ndarray  # before any weights or censoring
     data: dl.Observations
@@ -52,7 +52,7 @@ def column(seed):
         x = x + rng.choice([0, 0, 0, 0, -20, 1e3, 1e6]) * x.std()
         digits = rng.choice([0, 1, 2, 3, 4, 15])  # after the first of the standard deviation
         x = x.round(digits - int(np.floor(np.log10(x.std()))))
-    return Column(f"{shape}, {size} rows, {recording}", x, _recorded(x, recording, rng))
+    return ColumnSpec(f"{shape}, {size} rows, {recording}", x, _recorded(x, recording, rng))
 
 
 def _recorded(x, recording, rng):

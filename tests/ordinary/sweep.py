@@ -16,27 +16,27 @@ import numpy as np
 import pandas as pd
 
 import densitylib as dl
-from densitylib.analysis import clusters, parts
+from densitylib.analysis import clusters, components
 from densitylib.analysis.answers import peaks, questions, unusual
 from densitylib.analysis.answers.intervals import Uncertainty
 from densitylib.analysis.answers.tail_counts import tail_counts
-from densitylib.analysis.bayes.posterior import posterior
-from densitylib.analysis.bayes.updating import first_rows, updated
-from densitylib.analysis.estimates import Estimates
-from densitylib.analysis.goodness import goodness
 from densitylib.analysis.groups.fits import Fitter
 from densitylib.analysis.groups.held_out import held_out
 from densitylib.analysis.groups.levels import Levels
 from densitylib.analysis.groups.percentiles import Percentiles
 from densitylib.analysis.joint import dependence, pictures
 from densitylib.analysis.joint.conditional import predict
-from densitylib.analysis.picture import Picture, can_be_log
+from densitylib.analysis.plot_data import PlotData, can_be_log
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
 from densitylib.estimators.conjugate import Conjugate
 from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.registry import ONE_COLUMN
+from densitylib.inference.bayes.posterior import posterior
+from densitylib.inference.bayes.updating import first_rows, updated
+from densitylib.inference.estimates import Estimates
+from densitylib.inference.goodness_of_fit import goodness
 from densitylib.sharing.exports.tables import quantile_table
 from tests.ordinary.columns import column
 
@@ -65,10 +65,10 @@ def are_quantiles(density, x, shares):
 
 def drawn(density, data):
     for log in {False, can_be_log(data)}:
-        picture = Picture(data, log)
-        finite(*picture.bars, *picture.curve(density), *picture.probability_pairs(density))
-        ordered(picture.cumulative(density)[1], 1e-9)
-    finite(picture.quantile_pairs(density)[0])
+        plot_data = PlotData(data, log)
+        finite(*plot_data.bars, *plot_data.curve(density), *plot_data.probability_pairs(density))
+        ordered(plot_data.cumulative(density)[1], 1e-9)
+    finite(plot_data.quantile_pairs(density)[0])
 
 
 def leaderboard(own, board, rng):
@@ -112,7 +112,7 @@ def answers(own, board, rng):
     assert all(0 <= answer.interval[0] <= answer.interval[1] <= 1 + 1e-9 for answer in chances)
     ordered([answer.value for answer in percentiles])
     are_quantiles(known.density, [answer.value for answer in percentiles], SHARES)
-    _, lower, upper = known.curve_band(Picture(own.data))
+    _, lower, upper = known.curve_band(PlotData(own.data))
     finite(lower, upper)
     ordered([lower, upper])
 
@@ -156,7 +156,7 @@ def exact_posteriors(own, board, rng):
         model = ONE_COLUMN[key].estimator if key in ONE_COLUMN else None
         if isinstance(model, Conjugate) and model.estimate == "predictive":
             seen = first_rows(own.data, rng.choice([0, 1, 3, 10**9]))
-            result = updated(model.resolved(own.data.rest), seen)
+            result = updated(model.resolved(own.data.without_masses), seen)
             for name, belief in result.posterior.marginals.items():
                 finite(belief.ppf(SHARES), result.curves(name)[0])
                 ordered(belief.ppf(SHARES))
@@ -193,7 +193,7 @@ def kde(own, board, rng):
         scale=["raw", "raw", "log", "asinh"],
         adaptive=[False, True],
     )
-    parts.single_kernels(tuned.density)
+    components.single_kernels(tuned.density)
 
 
 def mixture(own, board, rng):
@@ -257,7 +257,7 @@ def failures(seed, pages=PAGES):
     except dl.DataError:
         return
     print(f"Seed {seed}: {own.name}", file=sys.stderr, flush=True)
-    if own.data.total < FEWEST_ROWS:
+    if own.data.n_eff < FEWEST_ROWS:
         return
     board = dl.compare(own.data)
     for turn, (page, period) in enumerate(pages.items()):

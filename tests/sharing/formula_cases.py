@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 import densitylib as dl
+from densitylib.core.distributions.transforms import Transform, Transformed
+from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated, innermost
 from densitylib.core.observe import observe
-from densitylib.core.scales import Scale, Transformed
-from densitylib.core.wrappers import Restricted, Rounded, WithMasses, innermost
-from densitylib.estimators.mixture.density import Components
-from densitylib.estimators.parametric.density import FAMILIES, Member
+from densitylib.estimators.mixture.density import GaussianMixtureDensity
+from densitylib.estimators.parametric.density import FAMILIES, distribution
 from densitylib.estimators.registry import ONE_COLUMN
 from tests.sharing.models import SHARES, points, variants
 
@@ -92,7 +92,7 @@ def cases(key):
             density = dl.fit(data, key)
         except dl.DataError:  # the model does not apply to this column
             continue
-        if data.column.counts and not density.discrete:
+        if data.spec.counts and not density.discrete:
             density = Rounded(density)
         # At shapes near 1e9, scipy's own densities have five digits.
         found.append(_case(name, density, [values.min(), values.max()], 1e-5))
@@ -105,10 +105,10 @@ def _made(key):
         yield from variants(key)
     if key == "mixture":
         parts = np.array([[0.3, 0.7], [-1, 2], [0.5, 1.5], [2.5, 40]])
-        yield Components(*parts)
-        yield Transformed(Components(*parts[:3]), Scale("asinh", 3.0, 0.01))
+        yield GaussianMixtureDensity(*parts)
+        yield Transformed(GaussianMixtureDensity(*parts[:3]), Transform("asinh", 3.0, 0.01))
     for shapes in ENDS.get(key, ()):
-        yield Member.of(key, **shapes)
+        yield distribution(key, **shapes)
 
 
 UNIT = {"lower": 0, "upper": 1}
@@ -131,8 +131,8 @@ def _case(name, density, rows, rtol):
 
 
 def _ends(density):
-    if isinstance(density, Restricted | WithMasses):
-        own = np.ravel(density.window) if isinstance(density, Restricted) else density.values
+    if isinstance(density, Truncated | Inflated):
+        own = np.ravel(density.window) if isinstance(density, Truncated) else density.values
         return [*own[np.isfinite(own)], *_ends(density.inner)]
     values = getattr(innermost(density), "values", {})
     return [values[name] for name in ("lower", "upper", "minimum", "threshold") if name in values]

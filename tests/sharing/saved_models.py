@@ -16,7 +16,7 @@ import numpy as np
 import densitylib as dl
 from densitylib import analysis, comparison, core, estimators
 from densitylib.analysis.joint.conditional import Unwarped
-from densitylib.core.density import _KINDS
+from densitylib.core.distributions.density import _KINDS
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.estimators.registry import models
 from tests.sharing.models import member

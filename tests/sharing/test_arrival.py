@@ -2,7 +2,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from densitylib.home import DASHBOARD
-from densitylib.ui.share_host import is_local
+from densitylib.ui.shell.share_host import is_local
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from densitylib.home import DASHBOARD
 from densitylib.tables.filters import Filter
-from densitylib.ui.page import script
+from densitylib.ui.shell.page import script
 from tests.driving import control, open_app, words
 
 RNG = np.random.default_rng(0)

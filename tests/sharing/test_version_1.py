@@ -17,7 +17,7 @@ from densitylib.sharing.address import from_query
 from densitylib.sharing.store import Store
 from densitylib.sharing.study import BAYESIAN, HandSet
 from densitylib.tables.samples import SAMPLES
-from densitylib.ui.table import sample_table
+from densitylib.ui.shell.table import sample_table
 from tests.sharing import saved_models
 
 FOLDER = Path(__file__).parent / "version_1"

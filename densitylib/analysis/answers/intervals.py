@@ -12,16 +12,16 @@ from typing import Self
 import numpy as np
 
 from densitylib.analysis.answers.model_draws import ModelDraws
-from densitylib.analysis.answers.refits import unreported
 from densitylib.analysis.answers.sample_draws import SampleDraws
-from densitylib.analysis.picture import Picture
-from densitylib.comparison.leaderboard import Leaderboard, Progress
-from densitylib.core import quantiles
+from densitylib.analysis.plot_data import PlotData
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
-from densitylib.core.quantiles import Cdf
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions import quantiles
+from densitylib.core.distributions.quantiles import Cdf
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.progress import Progress, no_progress
 
 MODEL_ENDS = (0.025, 0.975)
 SAMPLE_ENDS = (0.1, 0.9)  # a model errs on one side at a time, so about 90% coverage is left
@@ -53,14 +53,14 @@ class Uncertainty:
         key: str,
         data: Observations,
         seed: int = 0,
-        progress: Progress = unreported,
+        progress: Progress = no_progress,
     ) -> Self:
         rng = np.random.default_rng([seed, 2])
         model = ModelDraws.of(board, key, data, rng, progress)
         return cls(model, SampleDraws.of(data, model.density, rng))
 
     @property
-    def density(self) -> Density:
+    def density(self) -> UnivariateDensity:
         return self.model.density
 
     @property
@@ -76,7 +76,7 @@ class Uncertainty:
 
     def percentile_interval(self, shares: Array) -> Array:
         """(2, shares): the values at which the interval of the CDF holds each share."""
-        whole = self.data.column.counts
+        whole = self.data.spec.counts
         found = np.array([quantiles.invert(*edge, shares, whole) for edge in self._edges])
         return np.where(np.abs(found) < quantiles.FAR, found, np.copysign(np.inf, found))
 
@@ -89,10 +89,10 @@ class Uncertainty:
 
         return [(cdf, quantiles.tabulate(cdf)) for cdf in (edge(1), edge(0))]
 
-    def curve_band(self, picture: Picture) -> tuple[Array, Array, Array]:
+    def curve_band(self, plot_data: PlotData) -> tuple[Array, Array, Array]:
         """Points, and where 95% of the refitted curves pass each of them."""
-        x, heights = picture.curve(self.density)
-        masses = tuple(mass for mass, _ in picture.masses)
-        fitted = smooth_shares(self.density.cdf, picture.grid, masses)
-        ratios = ends(smooth_shares(self.model.cdf, picture.grid, masses)) / (fitted + 1e-14)
+        x, heights = plot_data.curve(self.density)
+        masses = tuple(mass for mass, _ in plot_data.masses)
+        fitted = smooth_shares(self.density.cdf, plot_data.grid, masses)
+        ratios = ends(smooth_shares(self.model.cdf, plot_data.grid, masses)) / (fitted + 1e-14)
         return x, heights * np.minimum(ratios[0], 1), heights * np.maximum(ratios[1], 1)

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.special import expit, logit
 
-from densitylib.analysis.answers.refits import as_recorded, refits, reweighted, unreported
-from densitylib.comparison.leaderboard import Leaderboard, Progress
+from densitylib.analysis.answers.refits import as_recorded, refits, reweighted
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.progress import Progress, no_progress
 
 DRAWS = 79  # the second lowest and the second highest then enclose 95%
 FAR = 1e-12
@@ -29,7 +30,7 @@ class ModelDraws:
     That map is smooth even where the CDF jumps, so a new question needs no refit evaluated again.
     """
 
-    density: Density
+    density: UnivariateDensity
     maps: PchipInterpolator
 
     @classmethod
@@ -39,12 +40,12 @@ class ModelDraws:
         key: str,
         data: Observations,
         rng: np.random.Generator,
-        progress: Progress = unreported,
+        progress: Progress = no_progress,
     ) -> Self:
         density = as_recorded(board.models[key], data)
         fits = refits(board, key, reweighted(data, DRAWS, rng), progress)
-        masses = np.array(data.column.point_masses)
-        x = np.concatenate([density.ppf(KNOTS), masses, masses - data.column.mass_width / 2])
+        masses = np.array(data.spec.point_masses)
+        x = np.concatenate([density.ppf(KNOTS), masses, masses - data.spec.mass_width / 2])
         x = np.unique(x[np.isfinite(x)])
         # Maps start from the quick fit of the summary, so that its small errors cancel.
         plain, *others = (log_odds(as_recorded(fit, data).cdf(x)) for fit in fits)

@@ -7,10 +7,10 @@ import numpy as np
 
 from densitylib.analysis.answers.intervals import Uncertainty, ends, smooth_shares
 from densitylib.analysis.answers.questions import Answer, span
-from densitylib.analysis.picture import Picture, suits_log
+from densitylib.analysis.plot_data import PlotData, suits_log
 from densitylib.core.arrays import Array, Interval, Mask
-from densitylib.core.density import Density
-from densitylib.core.quantiles import Cdf
+from densitylib.core.distributions.quantiles import Cdf
+from densitylib.core.distributions.univariate import UnivariateDensity
 
 CELLS = 700
 SLIVER = 0.004  # a gap with less probability than this is not worth naming
@@ -22,15 +22,15 @@ class Peak(NamedTuple):
     pieces: list[Interval]  # of the highest-density region, ends included
 
 
-def peak(known: Uncertainty, rivals: Sequence[Density], share: float) -> Peak:
+def peak(known: Uncertainty, rivals: Sequence[UnivariateDensity], share: float) -> Peak:
     """A point mass outranks any density, so it is in the region before anything else."""
-    column = known.data.column
+    column = known.data.spec
     edges = _edges(known)
     cells = Cells(edges, column.counts, () if column.counts else column.point_masses)
     values = cells.landmarks(known.density.cdf, share)
     intervals = ends(cells.landmarks(known.model.cdf, share))
     others = np.array([cells.landmarks(rival.cdf, share) for rival in rivals])
-    bars = Picture(known.data, suits_log(known.data)).bars[0]
+    bars = PlotData(known.data, suits_log(known.data)).bars[0]
     coarse = cells._replace(edges=np.union1d(bars, edges[[0, -1]]))
     sample = coarse.landmarks(known.sample.observed, share)
     first, last = known.sample.seen
@@ -51,7 +51,7 @@ def peak(known: Uncertainty, rivals: Sequence[Density], share: float) -> Peak:
 
 def _edges(known: Uncertainty) -> Array:
     """Fine where there is much probability, and across the gaps between humps too."""
-    column = known.data.column
+    column = known.data.spec
     far = np.geomspace(1e-5, 0.01, 60)
     x = known.density.ppf(np.concatenate([far, np.linspace(0.01, 0.99, CELLS), 1 - far]))
     low, high = known.density.ppf([0.001, 0.999])

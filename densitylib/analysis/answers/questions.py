@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from densitylib.analysis.answers.intervals import Uncertainty, ends
-from densitylib.analysis.answers.refits import as_recorded, unreported
-from densitylib.comparison.leaderboard import Leaderboard, Progress
+from densitylib.analysis.answers.refits import as_recorded
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Array, Interval
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.quantiles import Cdf
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
-from densitylib.core.observations import Observations
-from densitylib.core.quantiles import Cdf
+from densitylib.core.progress import Progress, no_progress
 
 Region = tuple[Interval, ...]  # disjoint pieces, each (low, high]
 PLAUSIBLE = (0.005, 0.995)  # of the sample's draws; a model outside them is at odds with the rows
@@ -31,8 +32,8 @@ class Answer(NamedTuple):
 
 
 def close_models(
-    board: Leaderboard, data: Observations, progress: Progress = unreported
-) -> list[Density]:
+    board: Leaderboard, data: Observations, progress: Progress = no_progress
+) -> list[UnivariateDensity]:
     labels, models = board.table.model[board.table.close_to_best], []
     for done, (key, label) in enumerate(labels.items()):
         progress(done / len(labels), label)
@@ -58,10 +59,12 @@ def span(values: Array) -> Interval:
     return float(np.min(values)), float(np.max(values))
 
 
-def percentiles(known: Uncertainty, rivals: Sequence[Density], shares: Array) -> list[Answer]:
+def percentiles(
+    known: Uncertainty, rivals: Sequence[UnivariateDensity], shares: Array
+) -> list[Answer]:
     values, intervals = known.density.ppf(shares), known.percentile_interval(shares)
     others = np.array([rival.ppf(shares) for rival in rivals])
-    too_far = np.minimum(shares, 1 - shares) * known.data.total < 1 - 1e-9
+    too_far = np.minimum(shares, 1 - shares) * known.data.n_eff < 1 - 1e-9
     sample = np.where(too_far, np.nan, known.sample.percentile(shares))
     before = ends(known.sample.cdf(np.nextafter(values, -np.inf)), PLAUSIBLE)[0]
     through = ends(known.sample.cdf(values), PLAUSIBLE)[1]
@@ -80,13 +83,13 @@ def percentiles(known: Uncertainty, rivals: Sequence[Density], shares: Array) ->
 
 
 def probabilities(
-    known: Uncertainty, rivals: Sequence[Density], regions: Mapping[str, Region]
+    known: Uncertainty, rivals: Sequence[UnivariateDensity], regions: Mapping[str, Region]
 ) -> list[Answer]:
     return [_probability(known, rivals, *question) for question in regions.items()]
 
 
 def _probability(
-    known: Uncertainty, rivals: Sequence[Density], question: str, region: Region
+    known: Uncertainty, rivals: Sequence[UnivariateDensity], question: str, region: Region
 ) -> Answer:
     low, high = np.array(region).T
 
@@ -111,7 +114,7 @@ def _probability(
 
 def _beyond(known: Uncertainty, x: float) -> bool:
     """Whether x lies outside the rows, where the column's bounds do not settle the matter."""
-    (first, last), (low, high) = known.sample.seen, known.data.column.bounds
+    (first, last), (low, high) = known.sample.seen, known.data.spec.bounds
     return bool(low < x < high and not np.nextafter(first, -np.inf) <= x <= last)
 
 

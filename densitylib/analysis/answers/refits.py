@@ -6,30 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from densitylib.comparison.ensemble import blended
-from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard, Progress
+from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
-from densitylib.core.fitting import completed, fit_rests
-from densitylib.core.observations import Observations
-from densitylib.core.splits import detail
-from densitylib.core.wrappers import Rounded
-
-
-def unreported(share: float, step: str) -> None:
-    """The `Progress` that nobody watches."""
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.wrappers import Rounded
+from densitylib.core.fitting import complete_density, fit_folds
+from densitylib.core.progress import Progress, no_progress
+from densitylib.core.splits import n_nodes
 
 
 def refits(
-    board: Leaderboard, key: str, datasets: Sequence[Observations], progress: Progress = unreported
-) -> list[Density]:
+    board: Leaderboard, key: str, datasets: Sequence[Observations], progress: Progress = no_progress
+) -> list[AnyDensity]:
     """The model on each data set, with the settings and ensemble weights that it has now."""
     weights, candidates = zip(*board.recipes[key], strict=True)
     members = []
     for done, candidate in enumerate(candidates):
         progress(done / len(candidates), f"model {done + 1} of {len(candidates)}")
-        members.append([fit for (fit,) in fit_rests(candidate, [candidate], datasets)])
+        members.append([fit for (fit,) in fit_folds(candidate, [candidate], datasets)])
     if key != ENSEMBLE:
-        return list(map(completed, members[0], datasets))
+        return list(map(complete_density, members[0], datasets))
     names = tuple(candidate.method for candidate in candidates)
     return [
         blended(rests, np.array(weights), names, data)
@@ -37,20 +34,20 @@ def refits(
     ]
 
 
-def as_recorded(density: Density, data: Observations) -> Density:
+def as_recorded(density: AnyDensity, data: Observations) -> AnyDensity:
     """Questions about counts have whole answers, also from a continuous model."""
-    return Rounded(density) if data.column.counts and not density.discrete else density
+    return Rounded(density) if data.spec.counts and not density.discrete else density
 
 
 def reweighted(data: Observations, count: int, rng: np.random.Generator) -> list[Observations]:
     """The summary of the rows, and then `count` Bayesian-bootstrap copies of it."""
-    rows = data.summary(detail(data))
-    lumps = lumpiness(data, np.append(0, np.cumsum(rows.weights)) / rows.total)
+    rows = data.compress(n_nodes(data))
+    lumps = design_effect(data, np.append(0, np.cumsum(rows.weights)) / rows.n_eff)
     draws = rng.gamma(rows.weights / lumps, lumps, (count, len(rows))) + 1e-9 * rows.weights
-    return [rows, *(replace(rows, weights=w * (rows.total / w.sum())) for w in draws)]
+    return [rows, *(replace(rows, weights=w * (rows.n_eff / w.sum())) for w in draws)]
 
 
-def lumpiness(data: Observations, levels: Array) -> Array:
+def design_effect(data: Observations, levels: Array) -> Array:
     """Variance per unit of weight, between each pair of cumulative shares.
 
     It is 1 for plain rows and counts. A survey's heavy respondents make their stretch less sure.
@@ -58,6 +55,6 @@ def lumpiness(data: Observations, levels: Array) -> Array:
     if not data.survey:
         return np.ones(len(levels) - 1)
     weights = data.weights[np.argsort(data.values, kind="stable")]
-    shares, squares = (np.append(0, np.cumsum(w)) for w in (weights / data.total, weights**2))
+    shares, squares = (np.append(0, np.cumsum(w)) for w in (weights / data.n_eff, weights**2))
     added = np.diff(np.interp(levels, shares, squares))
-    return np.maximum(added, 1e-12) / np.maximum(np.diff(levels) * data.total, 1e-12)
+    return np.maximum(added, 1e-12) / np.maximum(np.diff(levels) * data.n_eff, 1e-12)

@@ -5,33 +5,33 @@ import pandas as pd
 from scipy import stats
 
 from densitylib.analysis.answers.sample_draws import finite_ends
-from densitylib.analysis.empirical import Empirical
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.inference.empirical import Empirical
 
 SHARES = 10.0 ** -np.arange(1, 8)
 FEWEST_EXPECTED = 0.1
 SURPRISING = 0.005  # on each side; the table makes about ten comparisons
 
 
-def tail_counts(density: Density, data: Observations) -> pd.DataFrame:
+def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     """A row for each threshold that the model passes once in 10, 100, 1,000... rows.
 
     side, threshold     1 counts the rows above the threshold, and -1 those below it
     expected, observed  rows; of a survey, its effective size; NaN where censoring hides them
     least, most         99% of the samples from the model have a count between these
     """
-    shares = SHARES[SHARES * data.total >= FEWEST_EXPECTED]
+    shares = SHARES[SHARES * data.n_eff >= FEWEST_EXPECTED]
     side = np.repeat([1, -1], len(shares))
     threshold = density.ppf(np.append(1 - shares, shares))
-    column, empirical = data.column, Empirical.of(data)
+    column, empirical = data.spec, Empirical.of(data)
     step = 0.0 if density.discrete else column.resolution
     if data.censored:
         ends, step = finite_ends(data), 0.0
         nearest = ends[np.abs(threshold[:, None] - ends).argmin(axis=1)]
         threshold = np.where((ends[0] < threshold) & (threshold < ends[-1]), nearest, threshold)
     elif step:  # rows are counted by their recorded values, so the model is asked about whole cells
-        anchor = data.rest.commonest
+        anchor = data.without_masses.mode
         cell = anchor + step * np.round((threshold - anchor) / step)
         threshold = np.where(np.isin(threshold, column.point_masses), threshold, cell)
     cut = threshold + side * step / 2
@@ -41,8 +41,8 @@ def tail_counts(density: Density, data: Observations) -> pd.DataFrame:
     if data.censored:
         hidden = np.where(side > 0, 1 - empirical.levels[-1], empirical.levels[0])
         observed = np.where((hidden > 1e-9) & (observed <= hidden + 1e-9), np.nan, observed)
-    least, most = stats.binom.ppf([[SURPRISING], [1 - SURPRISING]], round(data.total), chance)
-    table = pd.DataFrame({"side": side, "threshold": threshold, "expected": chance * data.total})
-    table = table.assign(observed=(observed * data.total).round(), least=least, most=most)
+    least, most = stats.binom.ppf([[SURPRISING], [1 - SURPRISING]], round(data.n_eff), chance)
+    table = pd.DataFrame({"side": side, "threshold": threshold, "expected": chance * data.n_eff})
+    table = table.assign(observed=(observed * data.n_eff).round(), least=least, most=most)
     table = table[(table.expected > 0) | (table.observed > 0)]
     return table.drop_duplicates(["side", "threshold"], ignore_index=True)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from densitylib.core.arrays import Array
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
 from densitylib.estimators.pareto_tail import excess_above, excess_fits
 
 TAIL_ROWS = 80  # that a Pareto tail is fitted to
@@ -28,9 +28,9 @@ class Tail:
     @classmethod
     def of(cls, data: Observations, side: int, draws: int, rng: np.random.Generator) -> Self | None:
         """None where censoring, ties or a point mass leave no tail to fit."""
-        rows, column = data.rest.ordered, data.column
+        rows, column = data.without_masses.ordered, data.spec
         x, weights = side * rows.values[::-side][:MOST_ROWS], rows.weights[::-side][:MOST_ROWS]
-        wanted = min(TAIL_ROWS, rows.total / 2) * np.array([1, LAST_ROWS / TAIL_ROWS])
+        wanted = min(TAIL_ROWS, rows.n_eff / 2) * np.array([1, LAST_ROWS / TAIL_ROWS])
         count, few = np.minimum(np.cumsum(weights).searchsorted(wanted) + 1, len(x) - 1)
         if data.censored or count < FEWEST_VALUES:
             return None

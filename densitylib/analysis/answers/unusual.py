@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from densitylib.analysis.answers.refits import refits, unreported
-from densitylib.comparison.leaderboard import Leaderboard, Progress
+from densitylib.analysis.answers.refits import refits
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Array, Indices
-from densitylib.core.blend import Blend
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
-from densitylib.core.score import Floor, log_scores
+from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.mixture import JointMixture
+from densitylib.core.distributions.wrappers import innermost
+from densitylib.core.progress import Progress, no_progress
+from densitylib.core.scoring import Floor, log_scores
 from densitylib.core.splits import Folds, Split
-from densitylib.core.summary import is_unit, unit_weights
-from densitylib.core.wrappers import innermost
 
 NODES = 5000  # with over twice as many rows, they are scored roughly first
 RAREST = 1000  # and then this many exactly
@@ -31,14 +32,14 @@ def smallest_probability(data: Observations) -> float:
 
 
 def held_out_scores(
-    board: Leaderboard, key: str, data: Observations, split: Split, progress: Progress = unreported
+    board: Leaderboard, key: str, data: Observations, split: Split, progress: Progress = no_progress
 ) -> pd.DataFrame:
     """Each row's `log_density` and `tail_probability`, by the model refitted without its part."""
     folds = Folds(data, split)
     long_table = data.dimensions > 1 and len(data) > TRAINING_ROWS
     count = 2 if long_table else folds.parts
     trainings = [folds.training(frozenset(range(at, folds.parts, count))) for at in range(count)]
-    trainings = [rows.thinned(TRAINING_ROWS) for rows in trainings] if long_table else trainings
+    trainings = [rows.subsample(TRAINING_ROWS) for rows in trainings] if long_table else trainings
     fits = refits(board, key, trainings, lambda share, step: progress(0.7 * share, step))
     values, parts, scores = _likeliest(data), _parts(folds) % count, np.empty(len(data))
     size, done = BLOCK if data.dimensions > 1 else len(data), 0
@@ -52,7 +53,9 @@ def held_out_scores(
     return _with_probabilities(scores, fits, trainings, split.seed)
 
 
-def new_scores(density: Density, data: Observations, values: Array, seed: int = 0) -> pd.DataFrame:
+def new_scores(
+    density: AnyDensity, data: Observations, values: Array, seed: int = 0
+) -> pd.DataFrame:
     """The same for complete rows from elsewhere, under the model fitted to all of `data`."""
     return _with_probabilities(_scores(density, values, data), [density], [data], seed)
 
@@ -71,22 +74,22 @@ def _parts(folds: Folds) -> Indices:
     return parts[np.cumsum(dealt.weights).searchsorted(firsts)].astype(np.intp)
 
 
-def _scores(density: Density, values: Array, training: Observations) -> Array:
+def _scores(density: AnyDensity, values: Array, training: Observations) -> Array:
     """With the leaderboard's floor, which ranks the rows that a model rules out by distance."""
 
     def exact(x: Array) -> Array:
-        rows = Observations(x, x, unit_weights(len(x)), training.column)
-        return Floor.under(rows, training).lifted(log_scores(density, rows))
+        rows = Observations(x, x, unit_weights(len(x)), training.spec)
+        return Floor.fit(rows, training).mix(log_scores(density, rows))
 
     blend = innermost(density)
-    if len(values) <= 2 * NODES or (values.ndim > 1 and not isinstance(blend, Blend)):
+    if len(values) <= 2 * NODES or (values.ndim > 1 and not isinstance(blend, JointMixture)):
         return exact(values)
-    if values.ndim > 1 and isinstance(blend, Blend):
+    if values.ndim > 1 and isinstance(blend, JointMixture):
         # A row that the leading member finds ordinary cannot be rare in the blend.
         scores = _scores(blend.members[blend.weights.argmax()], values, training)
     else:
-        rows = Observations(values, values, unit_weights(len(values)), training.column)
-        nodes = rows.summary(NODES).values
+        rows = Observations(values, values, unit_weights(len(values)), training.spec)
+        nodes = rows.compress(NODES).values
         scores = np.interp(values, nodes, exact(nodes))
     rarest = np.argpartition(scores, RAREST)[:RAREST]
     scores[rarest] = exact(values[rarest])
@@ -94,7 +97,7 @@ def _scores(density: Density, values: Array, training: Observations) -> Array:
 
 
 def _with_probabilities(
-    scores: Array, fits: Sequence[Density], trainings: Sequence[Observations], seed: int
+    scores: Array, fits: Sequence[AnyDensity], trainings: Sequence[Observations], seed: int
 ) -> pd.DataFrame:
     """Compares the scores with those of rows that the fits themselves would give."""
     data = trainings[0]

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from densitylib.analysis.empirical import Empirical
-from densitylib.analysis.picture import Line, Picture
+from densitylib.analysis.plot_data import Line, PlotData
 from densitylib.core.arrays import Interval
 from densitylib.core.caching import cached_property
+from densitylib.inference.empirical import Empirical
 
 REACH = 3  # widths of the usual axis; any further, and the curve would be a spike
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Widened(Picture):
-    usual: Picture
+class Widened(PlotData):
+    usual: PlotData
     marks: tuple[float, ...]
 
     @classmethod
-    def of(cls, usual: Picture, *marks: float) -> "Widened":
+    def of(cls, usual: PlotData, *marks: float) -> "Widened":
         return cls(usual.data, usual.log, usual.sharp, usual=usual, marks=marks)
 
     @cached_property

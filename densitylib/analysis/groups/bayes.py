@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from densitylib.analysis.groups.levels import Group, shares
-from densitylib.analysis.picture import Picture
+from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array, Mask, log_sum_exp
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
-from densitylib.core.score import Floor, log_scores
-from densitylib.core.summary import unit_weights
+from densitylib.core.data.compression import unit_weights
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.scoring import Floor, log_scores
 
 PLANE_POINTS = 64
 
@@ -31,44 +31,44 @@ def group_priors(groups: Sequence[Group], equal: bool) -> Array:
 class Classifier:
     """All groups stand on one floor, so that far from the data the priors are the answer."""
 
-    densities: Sequence[Density]
+    densities: Sequence[AnyDensity]
     priors: Array
     training: Observations
 
     def probabilities(self, x: ArrayLike) -> Array:
         """(groups, rows). A value of one column stands for its cell, as in the data."""
-        return self.judged(x)[0]
+        return self.predict_proba(x)[0]
 
-    def judged(self, x: ArrayLike) -> tuple[Array, Mask]:
+    def predict_proba(self, x: ArrayLike) -> tuple[Array, Mask]:
         """The probabilities, and which rows every group all but rules out."""
         x = np.asarray(x, float)
         rows = replace(self.training, low=x, high=x, weights=unit_weights(len(x)), in_order=False)
-        floor = Floor.under(rows, self.training)
-        scores = floor.lifted(np.array([log_scores(density, rows) for density in self.densities]))
+        floor = Floor.fit(rows, self.training)
+        scores = floor.mix(np.array([log_scores(density, rows) for density in self.densities]))
         strange = scores.max(axis=0) < floor.scores + np.log(2)
         return np.exp(log_posterior(scores, self.priors)), strange
 
-    def along(self, picture: Picture) -> tuple[Array, Array]:
+    def along(self, plot_data: PlotData) -> tuple[Array, Array]:
         """Values across the picture, with its point masses, and the probabilities there."""
-        column, (low, high) = picture.data.column, picture.span
-        x = np.geomspace(low, high, 240) if picture.log else np.linspace(low, high, 240)
-        start, end = picture.window
+        column, (low, high) = plot_data.data.spec, plot_data.span
+        x = np.geomspace(low, high, 240) if plot_data.log else np.linspace(low, high, 240)
+        start, end = plot_data.window
         masses = [mass for mass in column.point_masses if start <= mass <= end]
         x = np.union1d(np.round(x) if column.counts else x, masses)
         return x, self.probabilities(x)
 
     def over_plane(self) -> tuple[Array, Array, Array]:
         """Both axes, and probabilities (groups, y, x)."""
-        low, high = np.quantile(self.training.thinned(20_000).values, [0.001, 0.999], axis=0)
+        low, high = np.quantile(self.training.subsample(20_000).values, [0.001, 0.999], axis=0)
         margin = 0.05 * (high - low)
         x, y = np.linspace(low - margin, high + margin, PLANE_POINTS).T
         points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
         return x, y, self.probabilities(points).reshape(-1, len(y), len(x))
 
 
-def most_telling(groups: Sequence[Group]) -> list[int]:
+def rank_by_eta_squared(groups: Sequence[Group]) -> list[int]:
     """Columns, ordered by the share of their variance that lies between the groups."""
-    samples = [group.data.thinned(2000).values for group in groups]
+    samples = [group.data.subsample(2000).values for group in groups]
     between = np.var([rows.mean(axis=0) for rows in samples], axis=0)
     within = np.mean([rows.var(axis=0) for rows in samples], axis=0)
     return np.argsort(within / np.maximum(between + within, np.finfo(float).tiny)).tolist()

@@ -8,15 +8,16 @@ import numpy as np
 
 from densitylib.analysis.groups.levels import Group, joined, pooling_factors
 from densitylib.comparison.ensemble import ensemble
-from densitylib.comparison.leaderboard import ENSEMBLE, Progress
+from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.wrappers import Inflated
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import Model
-from densitylib.core.observations import Observations
+from densitylib.core.estimator import RegistryEntry
+from densitylib.core.progress import Progress
 from densitylib.core.splits import Folds, Split
-from densitylib.core.tuning import Trials
-from densitylib.core.wrappers import WithMasses
+from densitylib.core.tuning import GridSearch
 from densitylib.estimators.registry import models
 
 # A group's ensemble draws on these: every kind of shape, at a fraction of a leaderboard's cost.
@@ -44,7 +45,7 @@ Test = int | None  # the part that a fit must not see; None for the fit on all r
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    densities: dict[Test, Density]
+    densities: dict[Test, AnyDensity]
     source: str = OWN  # or the ensemble as a STAND_IN, or the pooled curve, BORROWED
 
 
@@ -53,7 +54,7 @@ class Fitter:
     """Every group is dealt into parts by itself, so each part holds its share of every group."""
 
     groups: Sequence[Group]
-    model: Model | None  # None for the ensemble
+    model: RegistryEntry | None  # None for the ensemble
     split: Split
 
     @cached_property
@@ -66,7 +67,7 @@ class Fitter:
         rows, parts = zip(*(folds.dealt for folds in self.folds), strict=True)
         pooled = Folds(joined(rows, pooling_factors(self.groups)), self.split)
         pooled.parts = max(folds.parts for folds in self.folds)
-        pooled.tests = list(range(pooled.parts))[0 if pooled.rotates else -1 :]
+        pooled.tests = list(range(pooled.parts))[0 if pooled.is_kfold else -1 :]
         pooled.dealt = pooled.data, np.concatenate(parts)
         return pooled
 
@@ -104,17 +105,17 @@ class Fitter:
         return None
 
 
-def offered(data: Observations) -> dict[str, Model | None]:
+def offered(data: Observations) -> dict[str, RegistryEntry | None]:
     """The models that the leaderboard would rank, without the wait for it."""
     usable = {
         key: model
         for key, model in models(data.dimensions).items()
-        if model.competes and not model.estimator.objection(data.rest)
+        if model.competes and not model.estimator.objection(data.without_masses)
     }
     return {ENSEMBLE: None, **usable}
 
 
-def _panel(data: Observations) -> dict[str, Model]:
+def _panel(data: Observations) -> dict[str, RegistryEntry]:
     known = models(data.dimensions)
     if data.dimensions == 1:
         return {key: known[key] for key in PANEL}
@@ -131,20 +132,20 @@ def _own(folds: Folds, test: Test) -> Test:
 
 
 def _trials(
-    entrants: Mapping[str, Model], folds: Folds, tests: Sequence[Test]
-) -> dict[str, Trials]:
+    entrants: Mapping[str, RegistryEntry], folds: Folds, tests: Sequence[Test]
+) -> dict[str, GridSearch]:
     sets = [left_out(folds, test) for test in tests]
     sets += [check.left_out for test in tests for check in folds.validations(_own(folds, test))]
     trials = {}
-    if len(folds.data.rest):
+    if len(folds.data.without_masses):
         for key, model in entrants.items():
             with suppress(DataError):  # the model objects to this group
-                trials[key] = Trials(model.estimator, folds, sets)
+                trials[key] = GridSearch(model.estimator, folds, sets)
     return trials
 
 
-def _borrowed(pooled: Density, rows: Observations) -> Density:
+def _borrowed(pooled: AnyDensity, rows: Observations) -> AnyDensity:
     """The pooled curve, with the group's own point masses and one imagined pooled row."""
-    if not isinstance(pooled, WithMasses):
+    if not isinstance(pooled, Inflated):
         return pooled
-    return replace(pooled, shares=(rows.mass_weights + pooled.shares) / (rows.total + 1))
+    return replace(pooled, shares=(rows.mass_weights + pooled.shares) / (rows.n_eff + 1))

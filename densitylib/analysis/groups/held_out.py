@@ -9,11 +9,11 @@ import pandas as pd
 from densitylib.analysis.groups.bayes import log_posterior
 from densitylib.analysis.groups.fits import Fitter, left_out
 from densitylib.analysis.groups.levels import joined, pooling_factors
-from densitylib.comparison.leaderboard import Progress
 from densitylib.core.arrays import Array, Indices, Mask
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
-from densitylib.core.score import Floor, log_scores, mean_and_error
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.progress import Progress
+from densitylib.core.scoring import Floor, log_scores, mean_and_error
 
 SUMMARY_ROWS = 1024  # of one group in one test part
 JOINT_ROWS = 10_000  # of all groups in one test part; several columns have no summary
@@ -24,8 +24,8 @@ Estimate = tuple[float, float]  # a mean and its standard error
 class Classified:
     accuracy: Estimate
     log_loss: Estimate  # nats
-    blind_accuracy: float  # from the groups' sizes alone
-    blind_log_loss: float
+    baseline_accuracy: float  # from the groups' sizes alone
+    baseline_log_loss: float
     confusion: Array  # (true group, predicted group): the weight of test rows
 
 
@@ -82,19 +82,19 @@ def held_out(fitter: Fitter, progress: Progress | None = None) -> HeldOut:
         densities = [fit.densities[test] for fit in fits]
         parts = _few([fitter.folds[k].held_out(test) for k in present], densities)
         rows = joined(parts, pooling_factors([fitter.groups[k] for k in present]))
-        floor = Floor.under(rows, everyone.training(frozenset({test})))
-        scores.append(floor.lifted(np.array([log_scores(own, rows) for own in densities])))
+        floor = Floor.fit(rows, everyone.training(frozenset({test})))
+        scores.append(floor.mix(np.array([log_scores(own, rows) for own in densities])))
         truth.append(np.repeat(present, [len(part) for part in parts]))
         weights.append(rows.weights)
     table = np.hstack(scores)
     return HeldOut(table[:-1], table[-1], np.concatenate(truth), np.concatenate(weights))
 
 
-def _few(parts: Sequence[Observations], densities: Sequence[Density]) -> list[Observations]:
+def _few(parts: Sequence[Observations], densities: Sequence[AnyDensity]) -> list[Observations]:
     def mergeable(low: Array, high: Array) -> Mask:
         return np.all([density.smooth_between(low, high) for density in densities], axis=0)
 
     if parts[0].dimensions == 1:
-        return [part.summary(SUMMARY_ROWS, mergeable) for part in parts]
+        return [part.compress(SUMMARY_ROWS, mergeable) for part in parts]
     share = JOINT_ROWS / sum(map(len, parts))
-    return [part.thinned(int(np.ceil(share * len(part)))) for part in parts]
+    return [part.subsample(int(np.ceil(share * len(part)))) for part in parts]

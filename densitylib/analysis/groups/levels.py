@@ -8,11 +8,11 @@ import pandas as pd
 
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.caching import cached_property
-from densitylib.core.column import Column
+from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.compression import unit_weights
+from densitylib.core.data.multivariate import copies
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
-from densitylib.core.observations import Observations
-from densitylib.core.several import copies
-from densitylib.core.summary import unit_weights
 
 FEWEST_ROWS = 5  # with fewer, nothing is left to fit once test and validation rows are out
 USUAL_GROUPS, MOST_GROUPS = 12, 30
@@ -28,14 +28,14 @@ class Group:
 
     @property
     def rows(self) -> int:
-        return len(self.data) if self.data.survey else round(self.data.total)
+        return len(self.data) if self.data.survey else round(self.data.n_eff)
 
     def on_columns(self, positions: Sequence[int]) -> "Group":
         values = self.data.values[:, positions]
         names = tuple(self.data.names[at] for at in positions)
-        column = Column(jitter=tuple(self.data.column.jitter[at] for at in positions))
+        column = ColumnSpec(jitter=tuple(self.data.spec.jitter[at] for at in positions))
         return replace(
-            self, data=replace(self.data, low=values, high=values, names=names, column=column)
+            self, data=replace(self.data, low=values, high=values, names=names, spec=column)
         )
 
 
@@ -96,7 +96,7 @@ class Levels:
         chosen = np.zeros(len(self.names) + 1, bool)  # the last place is that of code -1
         chosen[codes] = True
         rows = self.data.take(np.flatnonzero(chosen[self.codes]))
-        weight = rows.total
+        weight = rows.n_eff
         if rows.censored and np.array_equal(rows.low, rows.high):
             rows = replace(rows, high=rows.low)
         if rows.survey:
@@ -130,12 +130,12 @@ def joined(parts: Sequence[Observations], factors: Sequence[float] | None = None
 
 def pooling_factors(groups: Sequence[Group]) -> list[float]:
     """What turns each group's own weights back into those of the pooled rows."""
-    return [group.weight / group.data.total for group in groups]
+    return [group.weight / group.data.n_eff for group in groups]
 
 
-def evened(groups: Sequence[Group]) -> Observations:
+def balanced_pool(groups: Sequence[Group]) -> Observations:
     """A few thousand rows that are worth as much as all, with every group weighing the same."""
     one = groups[0].data.dimensions == 1
-    parts = [group.data.summary(512) if one else group.data.thinned(512) for group in groups]
+    parts = [group.data.compress(512) if one else group.data.subsample(512) for group in groups]
     each = sum(group.weight for group in groups) / len(groups)
-    return joined(parts, [each / part.total for part in parts])
+    return joined(parts, [each / part.n_eff for part in parts])

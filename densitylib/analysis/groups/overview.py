@@ -5,25 +5,25 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from densitylib.analysis.empirical import Empirical
 from densitylib.analysis.groups.levels import Group, Levels, shares
 from densitylib.analysis.groups.percentiles import sample_quantiles
-from densitylib.comparison.leaderboard import Progress
 from densitylib.core import digits
 from densitylib.core.arrays import Interval
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.progress import Progress
+from densitylib.inference.empirical import Empirical
 
 QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}
 _SHARES = np.array(list(QUARTILES.values()))
 
 
-def fitted(groups: Sequence[Group], densities: Sequence[Density]) -> pd.DataFrame:
+def fitted(groups: Sequence[Group], densities: Sequence[UnivariateDensity]) -> pd.DataFrame:
     table = pd.DataFrame({"Group": [g.name for g in groups], "Rows": [g.rows for g in groups]})
     table["Share of rows"] = shares(groups)
     table[list(QUARTILES)] = [density.ppf(_SHARES) for density in densities]
-    for at, mass in enumerate(groups[0].data.column.point_masses):
+    for at, mass in enumerate(groups[0].data.spec.point_masses):
         table[f"Share at {digits.exact(mass)}"] = [
-            g.data.mass_weights[at] / g.data.total for g in groups
+            g.data.mass_weights[at] / g.data.n_eff for g in groups
         ]
     if any(group.data.censored for group in groups):
         table["Share censored"] = [
@@ -44,7 +44,7 @@ def every_level(levels: Levels, most: int, progress: Progress | None = None) -> 
 
 
 def rows_beyond(groups: Sequence[Group], window: Interval) -> int:
-    rests = [group.data.rest for group in groups]
+    rests = [group.data.without_masses for group in groups]
     return round(
         sum(r.weights[(r.values < window[0]) | (r.values > window[1])].sum() for r in rests)
     )

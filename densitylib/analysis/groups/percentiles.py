@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from densitylib.analysis.empirical import Empirical
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.inference.empirical import Empirical
 
 NODES = (np.arange(60) + 0.5) / 60  # equally likely
 RESAMPLES = 80
@@ -30,11 +30,13 @@ class Percentiles:
     plausible: Array  # (2, shares, nodes): equally likely values by the model and by the sample
 
     @classmethod
-    def of(cls, data: Observations, density: Density, wanted: Sequence[float]) -> "Percentiles":
+    def of(
+        cls, data: Observations, density: UnivariateDensity, wanted: Sequence[float]
+    ) -> "Percentiles":
         shares, empirical = np.array(wanted), Empirical.of(data)
-        reached = data.total * np.minimum(shares, 1 - shares) > 1 - 1e-9
+        reached = data.n_eff * np.minimum(shares, 1 - shares) > 1 - 1e-9
         sample = sample_quantiles(empirical, np.where(reached, shares, np.nan))
-        size = np.full(len(shares), data.total)
+        size = np.full(len(shares), data.n_eff)
         if data.censored and np.isfinite(sample).any():
             size = np.minimum(size, _effective_size(data, sample, shares))
         levels = betaincinv(*((size + 1) * [shares, 1 - shares])[..., None], NODES)
@@ -68,7 +70,7 @@ def sample_quantiles(empirical: Empirical, shares: Array) -> Array:
 
 def _effective_size(data: Observations, at: Array, shares: Array) -> Array:
     """How many uncensored rows would fix the share below each value as well as these do."""
-    rows, rng = data.summary(200), np.random.default_rng(0)
+    rows, rng = data.compress(200), np.random.default_rng(0)
     reweighted = (replace(rows, weights=rng.gamma(rows.weights) + 1e-12) for _ in range(RESAMPLES))
     variance = np.var([Empirical.of(again).cdf(at) for again in reweighted], axis=0, ddof=1)
     return shares * (1 - shares) / np.maximum(variance, 1e-300)

@@ -33,7 +33,7 @@ def classification(result: Classified) -> tuple[str, str]:
     accuracy, error = result.accuracy
     return (
         f"{accuracy:.1%} of unseen rows are put in the right group (± {CLOSE * error:.1%}).",
-        f"Always naming the largest group gets {result.blind_accuracy:.1%}.",
+        f"Always naming the largest group gets {result.baseline_accuracy:.1%}.",
     )
 
 

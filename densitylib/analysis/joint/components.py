@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from densitylib.core.arrays import Array
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
 from densitylib.estimators.joint.pca import principal_axes
 from densitylib.estimators.joint.rows import Standard
 
@@ -47,5 +47,5 @@ class Principal:
 
 def with_values(data: Observations, values: Array, names: list[str]) -> Observations:
     """The same rows and weights, in other columns."""
-    column = replace(data.column, jitter=(), set_aside=())
-    return replace(data, low=values, high=values, names=tuple(names), column=column)
+    column = replace(data.spec, jitter=(), set_aside=())
+    return replace(data, low=values, high=values, names=tuple(names), spec=column)

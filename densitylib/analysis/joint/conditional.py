@@ -8,20 +8,20 @@ from scipy.optimize import minimize_scalar
 
 from densitylib.analysis.joint.marginal import marginal
 from densitylib.core.arrays import Array, Interval
-from densitylib.core.blend import Blend
-from densitylib.core.density import Density
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.mixture import JointMixture, MixtureDensity
+from densitylib.core.distributions.wrappers import Wrapper
 from densitylib.core.errors import DataError
-from densitylib.core.wrappers import Wrapper
 from densitylib.estimators.joint.copula import Warped, normal_scores
 from densitylib.estimators.joint.ellipses import Ellipses, log_profile, whitening
 from densitylib.estimators.joint.kernels import Kernels
 from densitylib.estimators.joint.warp import Warp
-from densitylib.estimators.mixture.density import Components
+from densitylib.estimators.mixture.density import GaussianMixtureDensity
 
 NEGLIGIBLE = 1e-14  # of the heaviest component's weight
 
 
-def conditional(density: Density, target: int, given: Mapping[int, float]) -> Density:
+def conditional(density: AnyDensity, target: int, given: Mapping[int, float]) -> AnyDensity:
     """A density of one column. Columns that are neither `target` nor `given` are averaged over."""
     if target in given:
         raise DataError("A column cannot be both fixed and predicted.")
@@ -30,7 +30,7 @@ def conditional(density: Density, target: int, given: Mapping[int, float]) -> De
     return _last_given(marginal(density, [*given, target]), np.array([*given.values()], float))[0]
 
 
-def _last_given(density: Density, x: Array) -> tuple[Density, float]:
+def _last_given(density: AnyDensity, x: Array) -> tuple[AnyDensity, float]:
     """The density of the last column given the others, and their log density."""
     match density:
         case Ellipses(weights=weights, means=means, covariances=covariances, df=df):
@@ -41,16 +41,16 @@ def _last_given(density: Density, x: Array) -> tuple[Density, float]:
             scores, stretch = normal_scores(warps[:-1], x[None])
             fit, evidence = _last_given(inner, scores[0])
             return Unwarped(fit, warps[-1]), evidence + stretch[0]
-    assert isinstance(density, Blend)
+    assert isinstance(density, JointMixture)
     fits, evidences = zip(*(_last_given(member, x) for member in density.members), strict=True)
     kept, weights, evidence = _posterior(np.log(density.weights) + evidences)
     names = tuple(density.names[at] for at in kept)
-    return Blend(tuple(fits[at] for at in kept), weights, names), evidence
+    return MixtureDensity(tuple(fits[at] for at in kept), weights, names), evidence
 
 
 def _regressed(
     weights: Array, means: Array, covariances: Array, df: float | None, x: Array
-) -> tuple[Density, float]:
+) -> tuple[AnyDensity, float]:
     # The whitener is triangular: its last row is the regression on x, over the residual's sd.
     whiteners, log_sizes = whitening(covariances)
     white = (whiteners[..., :-1] @ (x - means[:, :-1])[..., None])[..., 0]
@@ -60,7 +60,7 @@ def _regressed(
     sds = sds * (np.ones(len(means)) if df is None else np.sqrt((df + squares) / (df + len(x))))
     kept, shares, evidence = _posterior(logs)
     dfs = None if df is None else np.full(len(kept), df + len(x))
-    return Components(shares, centres[kept], sds[kept], dfs), evidence
+    return GaussianMixtureDensity(shares, centres[kept], sds[kept], dfs), evidence
 
 
 def _posterior(logs: Array) -> tuple[list[int], Array, float]:
@@ -89,7 +89,7 @@ class Unwarped(Wrapper, kind="unwarped"):
         return self.inner.sf(self.warp.forward(x)[0])
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        return self.warp.backward(self.inner._sample(size, rng))
+        return self.warp.inverse(self.inner._sample(size, rng))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,9 @@ class Prediction:
     typicality: float  # the share of the model's rows whose fixed columns are less likely
 
 
-def predict(density: Density, target: int, given: Mapping[int, float], level: float) -> Prediction:
+def predict(
+    density: AnyDensity, target: int, given: Mapping[int, float], level: float
+) -> Prediction:
     after, before = conditional(density, target, given), conditional(density, target, {})
     first, low, high, last = after.ppf([0.002, 0.5 - level / 2, 0.5 + level / 2, 0.998])
     smallest, largest = before.ppf([0.004, 0.996])

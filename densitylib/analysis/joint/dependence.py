@@ -8,10 +8,10 @@ import numpy as np
 from densitylib.analysis.joint.marginal import marginal
 from densitylib.comparison.leaderboard import Leaderboard, rank
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import Estimator, Model
-from densitylib.core.observations import Observations
+from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.splits import Split
 from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
 from densitylib.estimators.joint.rows import Standard
@@ -63,5 +63,5 @@ def gain_on(board: Leaderboard, key: str) -> tuple[float, float]:
 
 
 def gain(estimator: Estimator, data: Observations, split: Split) -> tuple[float, float]:
-    rival, baseline = {"joint": Model("Joint", estimator)}, SEVERAL_COLUMNS[INDEPENDENT]
+    rival, baseline = {"joint": RegistryEntry("Joint", estimator)}, SEVERAL_COLUMNS[INDEPENDENT]
     return gain_on(rank(data, split, rival, entrants={INDEPENDENT: baseline}), "joint")

@@ -11,8 +11,8 @@ import pandas as pd
 from densitylib.analysis.joint.conditional import conditional
 from densitylib.analysis.joint.marginal import marginal
 from densitylib.core.arrays import Array, Indices
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
 
 SHARES = (0.95, 0.8, 0.5, 0.2)  # of the probability, inside each contour
 MOST_GROUPS = 12
@@ -31,16 +31,16 @@ class Margin:
     @classmethod
     def of(cls, density: Density, data: Observations, at: int) -> Self:
         values, (low, high) = data.values[:, at], span(data, at)
-        bins = int(np.clip(2 * np.sqrt(data.total), 5, 50))
+        bins = int(np.clip(2 * np.sqrt(data.n_eff), 5, 50))
         edges = np.linspace(low, high, bins + 1)
-        bars = np.histogram(values, edges, weights=data.weights)[0] / np.diff(edges) / data.total
+        bars = np.histogram(values, edges, weights=data.weights)[0] / np.diff(edges) / data.n_eff
         x = np.linspace(low, high, 200)
         return cls(data.names[at], edges, bars, x, conditional(density, at, {}).pdf(x))
 
 
 def span(data: Observations, at: int) -> tuple[float, float]:
     """The range of a column's axis: the rows, less a thin far tail, and a little more."""
-    values = np.sort(data.thinned(5000).values[:, at])
+    values = np.sort(data.subsample(5000).values[:, at])
     trim = len(values) // 200 + (len(values) > 10)
     inner = values[trim], values[-1 - trim]
     reach = (0.4 if len(values) > 100 else 3) * (inner[1] - inner[0]) or np.inf
@@ -58,7 +58,7 @@ def off_chart(data: Observations, columns: Sequence[int]) -> int:
 def _ticks(data: Observations, at: int, size: int) -> Array:
     """Grid lines over the axis, closer where the rows crowd, so that a thin peak is not missed."""
     edges = np.linspace(*span(data, at), 4 * size)
-    counts = np.histogram(data.thinned(5000).values[:, at], edges)[0]
+    counts = np.histogram(data.subsample(5000).values[:, at], edges)[0]
     effort = np.append(0, np.cumsum(np.convolve(counts + counts.mean() + 1e-9, np.ones(5), "same")))
     return np.interp(np.linspace(0, effort[-1], size), effort, edges)
 

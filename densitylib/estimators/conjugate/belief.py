@@ -4,24 +4,24 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.wrappers import Truncated
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
-from densitylib.core.wrappers import Restricted
-from densitylib.estimators.parametric.density import Member
+from densitylib.estimators.parametric.density import ParametricDensity
 
 ESTIMATES = {"predictive": "Posterior predictive", "map": "MAP"}
 
 
 @dataclass(frozen=True)
-class Belief:
+class ConjugatePosterior:
     """What is believed after some rows; after none, the prior."""
 
-    marginals: dict[str, Density]  # of each parameter
-    predictive: Density
-    mode: Density | None  # the density at the MAP parameters, if the posterior has a peak
+    marginals: dict[str, UnivariateDensity]  # of each parameter
+    predictive: UnivariateDensity
+    mode: UnivariateDensity | None  # the density at the MAP parameters, if the posterior has a peak
     log_evidence: float
 
 
@@ -43,17 +43,20 @@ class Conjugate(Estimator):
         """Values for the settings that were left out."""
 
     @abstractmethod
-    def belief(self, seen: Observations) -> Belief:
+    def belief(self, seen: Observations) -> ConjugatePosterior:
         """Needs every setting; see `resolved`."""
 
     def resolved(self, data: Observations) -> Self:
         weak: dict[str, Any] = self.weak_prior(data)
         return replace(self, **{name: weak[name] for name in weak if getattr(self, name) is None})
 
-    def fit(self, data: Observations) -> Density:
-        rows = data.summary(4096)
+    def fit(self, data: Observations) -> UnivariateDensity:
+        rows = data.compress(4096)
         belief = self.resolved(rows).belief(rows)
-        if data.column.windowed and Restricted(belief.predictive, data.column.window).share < 0.99:
+        if (
+            data.spec.windowed
+            and Truncated(belief.predictive, data.spec.continuous_support).share < 0.99
+        ):
             raise DataError("This model has no closed form when part of its range is cut out.")
         if self.estimate == "predictive":
             return belief.predictive
@@ -64,10 +67,10 @@ class Conjugate(Estimator):
 
 def tally(seen: Observations) -> tuple[float, float, float]:
     """The number of rows, their mean, and their summed squares about it."""
-    return (seen.total, seen.mean, seen.total * seen.sd**2) if len(seen) else (0.0, 0.0, 0.0)
+    return (seen.n_eff, seen.mean, seen.n_eff * seen.sd**2) if len(seen) else (0.0, 0.0, 0.0)
 
 
-def pinned(member: Member, *names: str) -> Member:
+def pinned(member: ParametricDensity, *names: str) -> ParametricDensity:
     return replace(member, pinned=names)
 
 

@@ -5,11 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammaln
 
-from densitylib.core.observations import Observations
-from densitylib.core.scales import Scale
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.transforms import Transform
 from densitylib.core.settings import ANY_NUMBER, POSITIVE, setting
-from densitylib.estimators.conjugate.belief import Belief, Conjugate, pinned, prior_weight, tally
-from densitylib.estimators.parametric.density import Member
+from densitylib.estimators.conjugate.belief import (
+    Conjugate,
+    ConjugatePosterior,
+    pinned,
+    prior_weight,
+    tally,
+)
+from densitylib.estimators.parametric.density import distribution
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class NormalMean(Conjugate):
         sd = data.sd or data.spread
         return {"sd": sd, "prior_mean": float(data.quantile(0.5)), "prior_sd": 2 * sd}
 
-    def belief(self, seen: Observations) -> Belief:
+    def belief(self, seen: Observations) -> ConjugatePosterior:
         n, mean, squares = tally(seen)
         variance = 1 / (1 / self.prior_sd**2 + n / self.sd**2)
         centre = self.prior_mean + variance * n / self.sd**2 * (mean - self.prior_mean)
@@ -33,15 +39,17 @@ class NormalMean(Conjugate):
             self.sd**2 + n * self.prior_sd**2
         )
         evidence = np.log(variance / self.prior_sd**2) - n * np.log(2 * np.pi * self.sd**2) - misfit
-        return Belief(
-            {"mean": Member.of("normal", mean=centre, sd=variance**0.5)},
-            Member.of("normal", mean=centre, sd=(variance + self.sd**2) ** 0.5),
-            Member.of("normal", mean=centre, sd=self.sd),
+        return ConjugatePosterior(
+            {"mean": distribution("normal", mean=centre, sd=variance**0.5)},
+            distribution("normal", mean=centre, sd=(variance + self.sd**2) ** 0.5),
+            distribution("normal", mean=centre, sd=self.sd),
             evidence / 2,
         )
 
 
-def _normal_inverse_gamma(seen: Observations, guess: float, sd: float, rows: float) -> Belief:
+def _normal_inverse_gamma(
+    seen: Observations, guess: float, sd: float, rows: float
+) -> ConjugatePosterior:
     """variance ~ InvGamma(rows / 2, rows sd^2 / 2), and mean ~ N(guess, variance / rows)."""
     n, mean, squares = tally(seen)
     weight, prior_scale = rows + n, rows * sd**2 / 2
@@ -50,16 +58,16 @@ def _normal_inverse_gamma(seen: Observations, guess: float, sd: float, rows: flo
     evidence = gammaln(shape) - gammaln(rows / 2) + rows / 2 * np.log(prior_scale)
     evidence += (np.log(rows / weight) - n * np.log(2 * np.pi)) / 2 - shape * np.log(scale)
     doubt = scale / shape / weight
-    predictive = Member.of(
+    predictive = distribution(
         "student_t", centre=centre, scale=(doubt * (weight + 1)) ** 0.5, df=weight
     )
-    return Belief(
+    return ConjugatePosterior(
         {
-            "mean": Member.of("student_t", centre=centre, scale=doubt**0.5, df=weight),
-            "variance": Member.of("inverse_gamma", shape=shape, scale=scale),
+            "mean": distribution("student_t", centre=centre, scale=doubt**0.5, df=weight),
+            "variance": distribution("inverse_gamma", shape=shape, scale=scale),
         },
         pinned(predictive, "df"),
-        Member.of("normal", mean=centre, sd=(scale / (shape + 1.5)) ** 0.5),
+        distribution("normal", mean=centre, sd=(scale / (shape + 1.5)) ** 0.5),
         evidence,
     )
 
@@ -74,7 +82,7 @@ class Normal(Conjugate):
     def weak_prior(self, data: Observations) -> dict[str, float]:
         return {"prior_mean": float(data.quantile(0.5)), "prior_sd": data.spread}
 
-    def belief(self, seen: Observations) -> Belief:
+    def belief(self, seen: Observations) -> ConjugatePosterior:
         return _normal_inverse_gamma(seen, self.prior_mean, self.prior_sd, self.prior_rows)
 
 
@@ -100,15 +108,15 @@ class Lognormal(Conjugate):
         factor = (upper / lower) ** 0.5 if upper > lower else 1 + data.spread / median
         return {"prior_median": float(median), "prior_factor": float(factor)}
 
-    def belief(self, seen: Observations) -> Belief:
+    def belief(self, seen: Observations) -> ConjugatePosterior:
         logs = replace(seen, low=(z := np.log(seen.values)), high=z)
         guess, sd = np.log([self.prior_median, self.prior_factor])
         normal = _normal_inverse_gamma(logs, guess, sd, self.prior_rows)
         assert normal.mode is not None
-        return Belief(
+        return ConjugatePosterior(
             {f"{name} of the log": marginal for name, marginal in normal.marginals.items()},
-            Scale("log").untransformed(normal.predictive),
-            Member.of(
+            Transform("log").untransformed(normal.predictive),
+            distribution(
                 "lognormal", meanlog=normal.mode.params["mean"], sdlog=normal.mode.params["sd"]
             ),
             normal.log_evidence - float(z @ seen.weights),

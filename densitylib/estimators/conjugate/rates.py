@@ -6,11 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.settings import POSITIVE, setting
-from densitylib.estimators.conjugate.belief import Belief, Conjugate, pinned, prior_weight, tally
-from densitylib.estimators.parametric.density import Member
+from densitylib.estimators.conjugate.belief import (
+    Conjugate,
+    ConjugatePosterior,
+    pinned,
+    prior_weight,
+    tally,
+)
+from densitylib.estimators.parametric.density import distribution
 
 
 @dataclass(frozen=True)
@@ -23,19 +29,19 @@ class _GammaRate(Conjugate):
 
     def _belief(
         self, prior: tuple[float, float], events: float, exposure: float, constant: float
-    ) -> Belief:
+    ) -> ConjugatePosterior:
         """rate ~ Gamma(shape, rate), and a likelihood of rate^events exp(-rate exposure)."""
         shape, rate = prior[0] + events, prior[1] + exposure
         evidence = gammaln(shape) - gammaln(prior[0]) + prior[0] * np.log(prior[1])
-        return Belief(
-            {"rate": Member.of("gamma", shape=shape, rate=rate)},
+        return ConjugatePosterior(
+            {"rate": distribution("gamma", shape=shape, rate=rate)},
             self._predictive(shape, rate),
-            Member.of(self.family, rate=(shape - 1) / rate) if shape > 1 else None,
+            distribution(self.family, rate=(shape - 1) / rate) if shape > 1 else None,
             evidence - shape * np.log(rate) + constant,
         )
 
     @abstractmethod
-    def _predictive(self, shape: float, rate: float) -> Density: ...
+    def _predictive(self, shape: float, rate: float) -> UnivariateDensity: ...
 
 
 @dataclass(frozen=True)
@@ -50,14 +56,14 @@ class Exponential(_GammaRate):
             "needs values from 0 up" if data.ordered.values[0] < 0 else None
         )
 
-    def belief(self, seen: Observations) -> Belief:
-        ended = float(seen.weights[np.isfinite(seen.high)].sum()) if seen.censored else seen.total
+    def belief(self, seen: Observations) -> ConjugatePosterior:
+        ended = float(seen.weights[np.isfinite(seen.high)].sum()) if seen.censored else seen.n_eff
         prior = self.prior_rows, self.prior_rows * self.prior_mean
         n, mean, _ = tally(seen)
         return self._belief(prior, ended, n * mean, 0.0)
 
-    def _predictive(self, shape: float, rate: float) -> Density:
-        return pinned(Member.of("lomax", shape=shape, scale=rate), "shape")
+    def _predictive(self, shape: float, rate: float) -> UnivariateDensity:
+        return pinned(distribution("lomax", shape=shape, scale=rate), "shape")
 
 
 @dataclass(frozen=True)
@@ -66,13 +72,13 @@ class Poisson(_GammaRate):
 
     def objection(self, data: Observations) -> str | None:
         return super().objection(data) or (
-            None if data.column.counts else "needs counts: whole numbers from 0 up"
+            None if data.spec.counts else "needs counts: whole numbers from 0 up"
         )
 
-    def belief(self, seen: Observations) -> Belief:
+    def belief(self, seen: Observations) -> ConjugatePosterior:
         prior = self.prior_rows * self.prior_mean, self.prior_rows
         n, mean, _ = tally(seen)
         return self._belief(prior, n * mean, n, -float(gammaln(seen.values + 1) @ seen.weights))
 
-    def _predictive(self, shape: float, rate: float) -> Density:
-        return pinned(Member.of("negative_binomial", mean=shape / rate, size=shape), "size")
+    def _predictive(self, shape: float, rate: float) -> UnivariateDensity:
+        return pinned(distribution("negative_binomial", mean=shape / rate, size=shape), "size")

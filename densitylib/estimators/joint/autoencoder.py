@@ -11,12 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.joint import JointWrapper
 from densitylib.core.estimator import Estimator
-from densitylib.core.joint import Joint
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
 from densitylib.core.threads import one_thread
-from densitylib.core.wrappers import Wrapper
 from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
 from densitylib.estimators.joint.network import Network, trained
 from densitylib.estimators.joint.rows import SEED, Standard
@@ -26,7 +25,7 @@ CENTRES = 1500
 
 
 @dataclass(frozen=True, eq=False)
-class Decoded(Wrapper, Joint, kind="autoencoder"):
+class Decoded(JointWrapper, kind="autoencoder"):
     """`inner` holds the decoded codes and the noise around them."""
 
     network: Network
@@ -89,8 +88,8 @@ class Autoencoder(Estimator):
 
     @one_thread()
     def fit(self, data: Observations, progress: Callable[[float], object] | None = None) -> Decoded:
-        rows, size = Standard.robust(data.thinned(CENTRES)), self.code or 1
-        some = rows.thinned(TRAINING_ROWS * min(self.rounds, 2))
+        rows, size = Standard.robust(data.subsample(CENTRES)), self.code or 1
+        some = rows.subsample(TRAINING_ROWS * min(self.rounds, 2))
         network = trained(some, size, self.hidden, self.rounds, progress)
         codes = network.encode(rows.z)
         owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), 4))

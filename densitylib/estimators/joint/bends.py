@@ -52,13 +52,13 @@ class Bends:
 
 def likeliest_bends(rows: Standard) -> list[tuple[Bends, int]]:
     """Each column's choice, searched from straight lines and from each column's own best."""
-    some = rows.thinned(max(CELLS // rows.columns, FEWEST_ROWS))
+    some = rows.subsample(max(CELLS // rows.columns, FEWEST_ROWS))
     columns = zip(some.z.T, rows.z.min(axis=0), rows.z.max(axis=0), strict=True)
-    offers = [Bends.of(x, some.weights / some.total, low, high) for x, low, high in columns]
+    offers = [Bends.of(x, some.weights / some.n_eff, low, high) for x, low, high in columns]
     starts = [0] * len(offers), [int(offer.stretches.argmax()) for offer in offers]
     choices = starts[1]
-    if some.total > 2 * rows.columns:  # with fewer rows, the relations would be chance
-        _, choices = max(_climbed(offers, start, some.total) for start in starts)
+    if some.n_eff > 2 * rows.columns:  # with fewer rows, the relations would be chance
+        _, choices = max(_climbed(offers, start, some.n_eff) for start in starts)
     return list(zip(offers, choices, strict=True))
 
 

@@ -12,19 +12,18 @@ from typing import Any, Self
 import numpy as np
 
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
+from densitylib.core.distributions.joint import JointWrapper
 from densitylib.core.estimator import Estimator
-from densitylib.core.joint import Joint
-from densitylib.core.observations import Observations
 from densitylib.core.settings import Setting, setting
-from densitylib.core.wrappers import Wrapper
 from densitylib.estimators.joint.ellipses import gaussian
 from densitylib.estimators.joint.margins import MARGINS, margins
 from densitylib.estimators.joint.warp import Warp
 
 
 @dataclass(frozen=True, eq=False)
-class Warped(Wrapper, Joint, kind="copula"):
+class Warped(JointWrapper, kind="copula"):
     warps: tuple[Warp, ...]
 
     @property
@@ -45,7 +44,7 @@ class Warped(Wrapper, Joint, kind="copula"):
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         pairs = zip(self.warps, self.inner._sample(size, rng).T, strict=True)
-        return np.column_stack([warp.backward(z) for warp, z in pairs])
+        return np.column_stack([warp.inverse(z) for warp, z in pairs])
 
 
 def normal_scores(warps: Sequence[Warp], x: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from scipy.special import gammaln
 
 from densitylib.core.arrays import Array, log_sum_exp
 from densitylib.core.caching import cached_property
-from densitylib.core.joint import Joint
+from densitylib.core.distributions.joint import JointDensity
 
 BLOCK = 400_000  # numbers in one temporary array
 
@@ -30,7 +30,7 @@ def log_profile(squares: Array, columns: int, df: Any) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Ellipses(Joint, kind="joint_mixture"):
+class Ellipses(JointDensity, kind="joint_mixture"):
     weights: Array
     means: Array  # (components, columns)
     covariances: Array  # (components, columns, columns); of a t, the scale matrices

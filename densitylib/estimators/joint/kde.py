@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from densitylib.core.data.observations import Observations
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import POSITIVE, setting
 from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
 from densitylib.estimators.joint.rows import Standard
@@ -48,8 +48,8 @@ class Kde(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         if self.bandwidth:
             return {"bandwidth": self.bandwidth}
-        thinned = {"centres": MOST_CENTRES} if len(data) > MOST_CENTRES else {}
-        return {"width": self.width or 1.0, **thinned}
+        subsample = {"centres": MOST_CENTRES} if len(data) > MOST_CENTRES else {}
+        return {"width": self.width or 1.0, **subsample}
 
     def fit(self, data: Observations) -> Kernels:
         return self.fit_all([self], [data])[0][0]
@@ -62,8 +62,8 @@ class Kde(Estimator):
     def _fits(self, candidates: Sequence[Self], data: Observations) -> list[Kernels]:
         if self.bandwidth:
             spread = self.bandwidth**2 * np.eye(data.dimensions)
-            return [Kernels(data.weights / data.total, data.values, spread)]
-        rows = Standard.robust(data.thinned(MOST_CENTRES))
+            return [Kernels(data.weights / data.n_eff, data.values, spread)]
+        rows = Standard.robust(data.subsample(MOST_CENTRES))
         fit = fitted_kernels(rows, rows.z, np.arange(len(rows.z)), self.diagonal)
         centres, spread = rows.points(rows.z), rows.spreads(fit.covariance)
         return [Kernels(fit.weights, centres, (c.width or 1) ** 2 * spread) for c in candidates]

@@ -8,7 +8,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.caching import cached_property
-from densitylib.core.joint import Joint
+from densitylib.core.distributions.joint import JointDensity
 from densitylib.estimators.joint.ellipses import whitening
 from densitylib.estimators.joint.rows import RIDGE, Standard, shrunk, steadied
 
@@ -18,7 +18,7 @@ ROUNDS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Kernels(Joint, kind="joint_kernels"):
+class Kernels(JointDensity, kind="joint_kernels"):
     weights: Array
     centres: Array  # (centres, columns)
     covariance: Array

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.joint.bends import likeliest_bends
 from densitylib.estimators.joint.ellipses import log_profile
 from densitylib.estimators.joint.rows import Standard
@@ -51,7 +51,7 @@ def _flexible(columns: list[Observations]) -> list[Warp]:
     return [_tabulated(fit, _knots(column)) for (fit,), column in zip(fits, columns, strict=True)]
 
 
-def _tabulated(density: Density, knots: Array) -> Warp:
+def _tabulated(density: UnivariateDensity, knots: Array) -> Warp:
     # A faint wide Cauchy keeps the scores rising through gaps and tails, where F is flat.
     share, wide = 1e-4, 3.0
     below = (1 - share) * density.cdf(knots) + share * np.arctan2(wide, -knots) / np.pi

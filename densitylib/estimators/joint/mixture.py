@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
 from densitylib.estimators.joint.ellipses import Ellipses
 from densitylib.estimators.joint.rows import Standard
@@ -45,7 +45,7 @@ class Mixture(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.components is not None:
             return [self]
-        rows = min(data.total, len(data))
+        rows = min(data.n_eff, len(data))
         each = ROWS_A_COMPONENT + (self.covariance == "full") * 2 * data.dimensions
         return [replace(self, components=size) for size in SIZES if size <= max(rows / each, 1)]
 
@@ -76,7 +76,7 @@ class Mixture(Estimator):
         return fits
 
     def _prior(self, data: Observations) -> float:
-        if self.prior is not None or data.column.textbook:
+        if self.prior is not None or data.spec.textbook:
             return self.prior or 0.0
         # A full covariance has more to learn, in proportion to the square of the columns.
         return 1 + data.dimensions**2 / 25 if self.covariance == "full" else 1.0

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
 from densitylib.estimators.joint.ellipses import Ellipses, gaussian
 from densitylib.estimators.joint.rows import Standard, shrunk

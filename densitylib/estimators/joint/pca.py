@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from densitylib.core.arrays import Array
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
 from densitylib.estimators.joint.ellipses import Ellipses, gaussian
 from densitylib.estimators.joint.kde import Kde
@@ -89,7 +89,7 @@ class Pca(Estimator):
 
     def _flexible(self, candidates: Sequence[Self], data: Observations) -> list[Density]:
         rows = Standard.of(data)
-        variances, axes = principal_axes(steadied(rows.covariance, rows.total))
+        variances, axes = principal_axes(steadied(rows.covariance, rows.n_eff))
         fits = []
         for kept in dict.fromkeys(c.components or 1 for c in candidates):
             scores = rows.z @ axes[:, :kept]

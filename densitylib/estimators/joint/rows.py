@@ -7,7 +7,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
 
 SEED = 0  # estimators take no seed, so that a fit depends on its rows alone
 RIDGE = 1e-10  # of a column's variance: keeps a covariance positive through rounding
@@ -33,7 +33,7 @@ class Standard:
     @classmethod
     def robust(cls, data: Observations) -> Self:
         """In units that a stray row does not move, with such rows drawn in."""
-        some = data.thinned(SCALE_ROWS)
+        some = data.subsample(SCALE_ROWS)
         ordered, trim = np.sort(some.values, axis=0), len(some) // 200 + (len(some) > 10)
         low, high = ordered[trim], ordered[-1 - trim]
         reach = np.where(high > low, 3 * (high - low), np.inf)
@@ -47,15 +47,15 @@ class Standard:
         return self.z.shape[1]
 
     @cached_property
-    def total(self) -> float:
+    def n_eff(self) -> float:
         return float(self.weights.sum())
 
     @cached_property
     def covariance(self) -> Array:
         return covariance(self.z, self.weights)
 
-    def thinned(self, most: int) -> Self:
-        rows = Observations(self.z, self.z, self.weights).thinned(most)
+    def subsample(self, most: int) -> Self:
+        rows = Observations(self.z, self.z, self.weights).subsample(most)
         return replace(self, z=rows.values, weights=rows.weights)
 
     def points(self, z: Array) -> Array:

@@ -39,7 +39,7 @@ class Search:
     def __init__(self, rows: Standard, covariance: str, effort: Effort) -> None:
         self.rows, self.covariance, self.effort = rows, covariance, effort
         self.block = KEPT_FEATURES // len(features_of(rows.z[:1], covariance))
-        self.some = rows.thinned(min(effort.rows, self.block))
+        self.some = rows.subsample(min(effort.rows, self.block))
         self.features = features_of(self.some.z, covariance)
 
     def mixture(self, size: int, prior: float, heavy: bool) -> Ellipses:
@@ -58,7 +58,7 @@ class Search:
         # A short first round picks the start. Each round ends by fitting the prior and the tails.
         for cycles in (2, effort.cycles, *[effort.cycles] * (heavy and effort is THOROUGH)):
             step = partial(rule.step, self.features, some.weights)
-            sums, values = em.converge(step, sums, effort.tolerance * some.total, cycles)
+            sums, values = em.converge(step, sums, effort.tolerance * some.n_eff, cycles)
             sums = sums[None, np.nan_to_num(values, nan=-np.inf).argmax()]
             rule = replace(rule, target=self._typical(rule, sums))
             if heavy:
@@ -95,14 +95,14 @@ class Search:
         counts, _, covariances = rule.maximise(sums)
         shares = (counts / counts.sum())[..., None, None]
         typical = np.linalg.inv((shares * np.linalg.inv(covariances)).sum(axis=(0, 1)))
-        return steadied(typical, self.some.total) + THINNEST * np.eye(rule.columns)
+        return steadied(typical, self.some.n_eff) + THINNEST * np.eye(rule.columns)
 
     def _polished(self, rule: Updates, sums: Array) -> Array:
         reached = -np.inf
         for _ in range(self.effort.passes):
             steps = [rule.step(*block, sums) for block in self._blocks()]
             value, sums = (np.sum(part, axis=0) for part in zip(*steps, strict=True))
-            if value - reached < 30 * self.effort.tolerance * self.rows.total:
+            if value - reached < 30 * self.effort.tolerance * self.rows.n_eff:
                 break
             reached = value
         return sums

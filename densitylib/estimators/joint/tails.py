@@ -22,9 +22,9 @@ def with_fitted_tails(fit: Ellipses, rows: Standard, prior: float | None = None)
     squares = every[own, np.arange(len(own))]
     if prior is not None and fit.df is not None:
         # A survey row leaves with all its weight; of a counted row, only one copy leaves.
-        leaving = rows.weights if rows.total <= len(own) else 1
+        leaving = rows.weights if rows.n_eff <= len(own) else 1
         pulls = leaving * (fit.df + columns) / (fit.df + squares)
-        leverages = pulls * (squares + 1) / (fit.weights[own] * rows.total + prior)
+        leverages = pulls * (squares + 1) / (fit.weights[own] * rows.n_eff + prior)
         squares = squares / (1 - np.minimum(leverages, LARGEST_LEVERAGE))
     scales = np.ones_like(DFS)
     for _ in range(4):

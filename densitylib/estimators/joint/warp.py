@@ -29,7 +29,7 @@ class Warp:
         slope = rise / width * (right * t**2 + 2 * bump + left * (1 - t) ** 2) / below**2
         return base + rise * (t**2 + left * bump) / below + slope * (x - inside), np.log(slope)
 
-    def backward(self, z: Array) -> Array:
+    def inverse(self, z: Array) -> Array:
         inside = z.clip(self.scores[0], self.scores[-1])
         start, width, base, rise, left, right = self._pieces(self.scores, inside)
         share = (inside - base) / rise

@@ -3,25 +3,25 @@
 import numpy as np
 from scipy import fft, optimize
 
-from densitylib.core import summary
+from densitylib.core.data import compression
+from densitylib.core.data.observations import NORMAL_IQR, Observations
 from densitylib.core.errors import DataError
-from densitylib.core.observations import NORMAL_IQR, Observations
 
 BRACKET_STEPS = 60  # doublings or cuts by a third: ten orders of magnitude or more
 
 
 def normal_rule(data: Observations) -> float:
     """(4 sd^5 / 3n)^(1/5), about 1.06 sd n^(-1/5): the best bandwidth if the data is normal."""
-    return (4 / (3 * data.total)) ** 0.2 * (_sample_sd(data) or data.spread)
+    return (4 / (3 * data.n_eff)) ** 0.2 * (_sample_sd(data) or data.spread)
 
 
 def silverman(data: Observations) -> float:
-    return 0.9 * _scale(data, NORMAL_IQR / 1.34) * data.total**-0.2
+    return 0.9 * _scale(data, NORMAL_IQR / 1.34) * data.n_eff**-0.2
 
 
 def sheather_jones(data: Observations) -> float:
     """Solve h = (R(K) / (n psi4(g(h))))^(1/5), with the curvature psi4 estimated from the data."""
-    n, scale = data.total, _scale(data)
+    n, scale = data.n_eff, _scale(data)
     distances, pairs = _pair_counts(data, scale)
 
     def psi(order: int, pilot: float) -> float:
@@ -51,25 +51,25 @@ def sheather_jones(data: Observations) -> float:
 def _pair_counts(data: Observations, scale: float) -> tuple[np.ndarray, np.ndarray]:
     """Distances in units of `scale`, and how many ordered pairs of rows lie that far apart."""
     rows = data.ordered
-    low, high = data.bulk
-    step = max(scale * data.total**-0.2 / 25, (high - low) / 2**15)
+    low, high = data.trimmed_range
+    step = max(scale * data.n_eff**-0.2 / 25, (high - low) / 2**15)
     edges = low + step * (np.arange((high - low) // step + 3) - 0.5)
-    counts = np.diff(summary.weight_below(rows.values, rows.weights, edges))
+    counts = np.diff(compression.weight_below(rows.values, rows.weights, edges))
     size = fft.next_fast_len(2 * len(counts), real=True)
     pairs = fft.irfft(np.abs(fft.rfft(counts, size)) ** 2, size)[: len(counts)]
     pairs[1:] *= 2
-    pairs[0] += data.total - counts.sum()  # a far row pairs only with itself
+    pairs[0] += data.n_eff - counts.sum()  # a far row pairs only with itself
     return np.arange(len(counts)) * step / scale, pairs
 
 
 def _sample_sd(data: Observations) -> float:
-    return data.sd * (data.total / max(data.total - 1, 1)) ** 0.5
+    return data.sd * (data.n_eff / max(data.n_eff - 1, 1)) ** 0.5
 
 
 def _scale(data: Observations, stretch: float = 1.0) -> float:
     """The smaller of the sd and that implied by the quartiles, interpolated as in R."""
-    ranks = np.array([0.25, 0.75]) * (data.total - 1) + 1
-    below, above = (data.quantile(rank / data.total) for rank in (np.floor(ranks), np.ceil(ranks)))
+    ranks = np.array([0.25, 0.75]) * (data.n_eff - 1) + 1
+    below, above = (data.quantile(rank / data.n_eff) for rank in (np.floor(ranks), np.ceil(ranks)))
     lower, upper = below + (ranks % 1) * (above - below)
     by_quartiles = stretch * float(upper - lower) / NORMAL_IQR
     return min(_sample_sd(data), by_quartiles) or data.spread

@@ -8,7 +8,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array, Indices, Mask, log_sum_exp
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.kde.kernels import KERNELS
 
 BLOCK = 40_000  # pairs of a point and a centre that are held at once
@@ -17,7 +17,7 @@ FAINT = 1e-7  # below this, the centres out of reach may matter
 
 
 @dataclass(frozen=True, eq=False)
-class KernelSum(Density, kind="kde"):
+class KdeDensity(UnivariateDensity, kind="kde"):
     centres: Array  # sorted
     shares: Array
     widths: Array
@@ -37,7 +37,7 @@ class KernelSum(Density, kind="kde"):
     def holds_data(self) -> bool:
         return True
 
-    def grain(self, x: Array) -> float:
+    def length_scale(self, x: Array) -> float:
         return float(self.widths.min()) if self.kernel == "gaussian" else 0.0
 
     def smooth_between(self, low: Array, high: Array) -> Mask:
@@ -67,9 +67,9 @@ class KernelSum(Density, kind="kde"):
         return self._mirror._cdf(-x)
 
     @cached_property
-    def _mirror(self) -> "KernelSum":
+    def _mirror(self) -> "KdeDensity":
         flipped = -self.centres[::-1], self.shares[::-1].copy(), self.widths[::-1].copy()
-        return KernelSum(*flipped, self.bandwidth, self.kernel)
+        return KdeDensity(*flipped, self.bandwidth, self.kernel)
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         chosen = rng.choice(len(self.shares), size, p=self.shares)

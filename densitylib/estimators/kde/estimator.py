@@ -6,17 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from densitylib.core import summary
 from densitylib.core.arrays import Array, Mask
-from densitylib.core.density import Density
+from densitylib.core.data import compression
+from densitylib.core.data.observations import NORMAL_IQR, Observations
+from densitylib.core.distributions.transforms import SCALES, Transform
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.wrappers import Truncated
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import NORMAL_IQR, Observations
-from densitylib.core.scales import SCALES, Scale
 from densitylib.core.settings import POSITIVE, setting
-from densitylib.core.splits import fine_detail
-from densitylib.core.wrappers import Restricted
+from densitylib.core.splits import n_fine_nodes
 from densitylib.estimators.kde import bandwidths
-from densitylib.estimators.kde.density import KernelSum
+from densitylib.estimators.kde.density import KdeDensity
 from densitylib.estimators.kde.kernels import KERNELS
 
 RULES = {
@@ -57,11 +57,13 @@ class Kde(Estimator):
     multiple: float = 1.0  # a candidate without units, so that it suits every training set
 
     def objection(self, data: Observations) -> str | None:
-        if self.reflect and self.scale == "raw" and np.isinf(data.column.limits).all():
+        if self.reflect and self.scale == "raw" and np.isinf(data.spec.support).all():
             return "needs a bound to reflect at"
         if self.bandwidth is not None and not data.censored:
-            return Scale.objection(self.scale, data)  # with nothing to tune, any few rows will do
-        return super().objection(data) or Scale.objection(self.scale, data)
+            return Transform.objection(
+                self.scale, data
+            )  # with nothing to tune, any few rows will do
+        return super().objection(data) or Transform.objection(self.scale, data)
 
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.bandwidth is not None:
@@ -71,74 +73,74 @@ class Kde(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"bandwidth": self._bandwidths([self], data)[0]}
 
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> UnivariateDensity:
         return self._fits([self], data, RUN_WIDTHS.get(self.kernel, RUN_WIDTH))[0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Density]]:
+    ) -> list[list[UnivariateDensity]]:
         run_width = QUICK_RUNS * KERNELS[self.kernel].smooth_within
         return [self._fits(candidates, data, run_width) for data in datasets]
 
     def _fits(
         self, candidates: Sequence[Self], data: Observations, run_width: float
-    ) -> list[Density]:
+    ) -> list[UnivariateDensity]:
         """Rows within `run_width` bandwidths are merged."""
-        scale, step = Scale.of(self.scale, data), data.column.step
+        scale, step = Transform.of(self.scale, data), data.spec.recorded_step
         local = _abramson(data, scale) if self.adaptive else None
         run_width *= local[1].min() if local else 1.0
         wanted = self._bandwidths(candidates, data)
 
         def mergeable(low: Array, high: Array) -> Mask:
-            start, end = (scale.positions(x, data.column) for x in (low, high))
+            start, end = (scale.positions(x, data.spec) for x in (low, high))
             return end - start <= run_width * min(wanted)
 
-        rows = scale.points(data.summary(fine_detail(data), mergeable))
+        rows = scale.points(data.compress(n_fine_nodes(data), mergeable))
         centres, weights, fits = rows.values, rows.weights, {}
         for at in np.argsort(wanted):  # each merges the centres of the one before it
             centres, weights = _merged(centres, weights, run_width * wanted[at])
             widths = wanted[at] * (np.interp(centres, *local) if local else np.ones(len(centres)))
             if self.bandwidth is None and step:  # any narrower, and the curve is a comb
                 widths = np.maximum(
-                    widths, step / 2 / scale.stretch(scale.backward(centres)).clip(step / 2)
+                    widths, step / 2 / scale.jacobian(scale.inverse(centres)).clip(step / 2)
                 )
-            fit = KernelSum(centres, weights / weights.sum(), widths, wanted[at], self.kernel)
+            fit = KdeDensity(centres, weights / weights.sum(), widths, wanted[at], self.kernel)
             reflects = self.reflect and self.scale == "raw"
             fits[at] = _reflected(fit, data) if reflects else scale.untransformed(fit)
         return [fits[at] for at in sorted(fits)]
 
     def _bandwidths(self, candidates: Sequence[Self], data: Observations) -> list[float]:
         """Candidates differ only in their `multiple`."""
-        scale = Scale.of(self.scale, data)
+        scale = Transform.of(self.scale, data)
         if isinstance(self.bandwidth, str):
             return [bandwidths.RULES[self.bandwidth](scale.points(data))] * len(candidates)
         if self.bandwidth is not None:
             return [float(self.bandwidth)] * len(candidates)
         # A summary keeps the sd, but not the quartiles.
-        rows = scale.points(data.summary(fine_detail(data)))
-        lower, upper = scale.positions(data.quantile([0.25, 0.75]), data.column)
+        rows = scale.points(data.compress(n_fine_nodes(data)))
+        lower, upper = scale.positions(data.quantile([0.25, 0.75]), data.spec)
         spread = min(float(upper - lower) / NORMAL_IQR, rows.sd) or rows.sd or rows.spread
-        silverman = 0.9 * spread * data.total**-0.2
-        return [max(each.multiple * silverman, rows.column.step / 2) for each in candidates]
+        silverman = 0.9 * spread * data.n_eff**-0.2
+        return [max(each.multiple * silverman, rows.spec.recorded_step / 2) for each in candidates]
 
 
 def _merged(values: Array, weights: Array, width: float) -> tuple[Array, Array]:
     if len(values) > FEW_CENTRES:
-        starts = summary.runs_by_width(values, width)
+        starts = compression.runs_by_width(values, width)
         if np.minimum(np.diff(starts, append=len(values)), 2).sum() < 0.8 * len(values):
-            return summary.merge_runs(values, weights, starts)
+            return compression.merge_runs(values, weights, starts)
     return values, weights
 
 
-def _abramson(data: Observations, scale: Scale) -> tuple[Array, Array]:
+def _abramson(data: Observations, scale: Transform) -> tuple[Array, Array]:
     """Points, and the factor on the bandwidth there: one over the root of a pilot density."""
-    rows = scale.points(data.summary(fine_detail(data))).summary(PILOT_ROWS)
+    rows = scale.points(data.compress(n_fine_nodes(data))).compress(PILOT_ROWS)
     pilot = Kde(multiple=0.8).fit(rows).logpdf(rows.values)
     return rows.values, np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2)
 
 
-def _reflected(fit: KernelSum, data: Observations) -> Density:
-    low, high = data.column.limits
+def _reflected(fit: KdeDensity, data: Observations) -> UnivariateDensity:
+    low, high = data.spec.support
     reach = KERNELS[fit.kernel].reach * fit.widths
     left = np.flatnonzero(fit.centres - reach < low)[::-1]
     right = np.flatnonzero(fit.centres + reach > high)[::-1]
@@ -148,4 +150,4 @@ def _reflected(fit: KernelSum, data: Observations) -> Density:
     source = np.concatenate([left, np.arange(len(reach)), right])
     shares = fit.shares[source] / fit.shares[source].sum()
     mirrored = replace(fit, centres=centres, shares=shares, widths=fit.widths[source])
-    return Restricted(mirrored, ((low, high),))
+    return Truncated(mirrored, ((low, high),))

@@ -8,11 +8,11 @@ from scipy.special import exprel
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 
 
 @dataclass(frozen=True, eq=False)
-class BrokenLine(Density, kind="log_spline"):
+class LogSplineDensity(UnivariateDensity, kind="log_spline"):
     """Log density `heights` at the `knots`, and exponential tails of mass `tails` beyond them."""
 
     knots: Array
@@ -36,7 +36,7 @@ class BrokenLine(Density, kind="log_spline"):
     def _levels(self) -> Array:
         return self.tails[0] + np.append(0, np.cumsum(areas(self.knots, self.heights)))
 
-    def grain(self, x: Array) -> Array:
+    def length_scale(self, x: Array) -> Array:
         rises = np.abs(np.diff(self.heights)) + 1
         return (np.diff(self.knots) / rises)[np.searchsorted(self.knots[1:-1], x)]
 

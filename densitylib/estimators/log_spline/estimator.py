@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from densitylib.core.arrays import Array, sums_by
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import Density
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import setting
-from densitylib.core.splits import detail
-from densitylib.estimators.log_spline.density import BrokenLine, areas
+from densitylib.core.splits import n_nodes
+from densitylib.estimators.log_spline.density import LogSplineDensity, areas
 from densitylib.estimators.log_spline.newton import maximise
 
 KNOTS = 56
@@ -51,7 +51,7 @@ class LogSpline(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
         knots, counts = map(np.array, zip(*map(_binned, datasets), strict=True))
-        totals, units = np.array([(data.total, data.spread) for data in datasets]).T[
+        totals, units = np.array([(data.n_eff, data.spread) for data in datasets]).T[
             ..., None, None
         ]
         penalties = np.array([[c.penalty] for c in candidates]) * (totals / 200) ** 0.25
@@ -61,7 +61,7 @@ class LogSpline(Estimator):
         heights += np.log((1 - 2 * tails) / areas(knots[:, None], heights).sum(-1, keepdims=True))
         return [
             [
-                BrokenLine(own, line, np.full(2, tail.item()), size)
+                LogSplineDensity(own, line, np.full(2, tail.item()), size)
                 for line, size in zip(*fits, strict=True)
             ]
             for own, tail, *fits in zip(knots, tails, heights, bends.tolist(), strict=True)
@@ -70,10 +70,10 @@ class LogSpline(Estimator):
 
 def _binned(data: Observations) -> tuple[Array, Array]:
     """Knots, placed half by rank and half by distance, and the rows shared out between them."""
-    rows = data.summary(detail(data))
+    rows = data.compress(n_nodes(data))
     x, weights = rows.values, rows.weights
-    if data.column.resolution > data.spread / 200:  # or the line would peak at each recorded value
-        low, high = np.clip(rows.cells, *data.column.limits)
+    if data.spec.resolution > data.spread / 200:  # or the line would peak at each recorded value
+        low, high = np.clip(rows.cells, *data.spec.support)
         x = (low[:, None] + np.outer(high - low, np.linspace(0.05, 0.95, 8))).ravel()
         order = np.argsort(x)
         x, weights = x[order], np.repeat(weights / 8, 8)[order]

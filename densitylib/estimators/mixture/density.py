@@ -7,14 +7,14 @@ import numpy as np
 from scipy import special
 
 from densitylib.core.arrays import Array, log_sum_exp
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 
 BLOCK = 16_384
 
 
 @dataclass(frozen=True, eq=False)
-class Components(Density, kind="mixture"):
+class GaussianMixtureDensity(UnivariateDensity, kind="mixture"):
     weights: Array
     means: Array
     sds: Array
@@ -29,7 +29,7 @@ class Components(Density, kind="mixture"):
     def parameter_count(self) -> float:
         return 3 * len(self.weights) - 1
 
-    def grain(self, x: Array) -> Array:
+    def length_scale(self, x: Array) -> Array:
         """A narrow component matters only within a few of its own widths."""
         return np.maximum(self.sds[:, None], np.abs(x - self.means[:, None]) / 8).min(axis=0)
 

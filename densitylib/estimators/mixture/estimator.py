@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from densitylib.core.density import Density
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.transforms import SCALES, Transform
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
-from densitylib.core.scales import SCALES, Scale
 from densitylib.core.settings import setting
 from densitylib.estimators.mixture import em
 from densitylib.estimators.mixture.growth import Grower
@@ -31,12 +31,12 @@ class _Mixture(Estimator):
     )
 
     def objection(self, data: Observations) -> str | None:
-        return super().objection(data) or Scale.objection(self.scale, data)
+        return super().objection(data) or Transform.objection(self.scale, data)
 
 
 def _most(data: Observations) -> int:
     """As many components as the rows could support."""
-    return int(np.clip(min(0.8 * np.cbrt(data.total) + 0.5, 0.1 * data.total + 1), 1, 10))
+    return int(np.clip(min(0.8 * np.cbrt(data.n_eff) + 0.5, 0.1 * data.n_eff + 1), 1, 10))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Mixture(_Mixture):
         return {"components": self._size(data)}
 
     def grower(self, rows: Rows, data: Observations) -> Grower:
-        default = 0.0 if data.column.textbook else PRIOR_ROWS
+        default = 0.0 if data.spec.textbook else PRIOR_ROWS
         return Grower(rows, Map(default if self.prior is None else self.prior))
 
     @quiet
@@ -80,23 +80,23 @@ class Mixture(_Mixture):
             return self.components
         grower = self.grower(Rows([data], self.scale), data)
         bics = [
-            (3 * size - 1) * np.log(data.total) - 2 * (value - grower.update(sums).bonus).item()
+            (3 * size - 1) * np.log(data.n_eff) - 2 * (value - grower.update(sums).bonus).item()
             for size, (sums, value) in enumerate(grower.path(_most(data)), 1)
         ]
         return int(np.nanargmin(bics)) + 1
 
     @quiet
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> UnivariateDensity:
         search = self.grower(Rows([data], self.scale, 300), data)
         sums = search.thorough(self._size(data))
         polish = self.grower(Rows([data], self.scale, 1000), data)
-        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-7 * data.total, cycles=150)
+        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-7 * data.n_eff, cycles=150)
         return polish.densities(sums)[0]
 
     @quiet
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Density]]:
+    ) -> list[list[UnivariateDensity]]:
         grower = self.grower(Rows(datasets, self.scale), datasets[0])
         sizes = [[candidate._size(data) for candidate in candidates] for data in datasets]
         fits = [grower.densities(sums) for sums, _ in grower.path(max(map(max, sizes)))]
@@ -107,16 +107,16 @@ class Mixture(_Mixture):
 class VariationalMixture(_Mixture):
     """The posterior predictive, with the number of components that has the most evidence."""
 
-    def fit(self, data: Observations) -> Density:
+    def fit(self, data: Observations) -> UnivariateDensity:
         return self.fit_all([self], [data])[0][0]
 
     @quiet
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Density]]:
+    ) -> list[list[UnivariateDensity]]:
         grower = Grower(Rows(datasets, self.scale), Variational())
         best, misses = np.full(len(datasets), -np.inf), np.zeros(len(datasets))
-        fits: dict[int, Density] = {}
+        fits: dict[int, UnivariateDensity] = {}
         for sums, evidence in grower.path(12):
             better = (evidence > best) & (misses < 2) | (sums.shape[-2] == 1)
             densities = grower.densities(sums)

@@ -7,10 +7,10 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.mixture import em
-from densitylib.estimators.mixture.density import Components
+from densitylib.estimators.mixture.density import GaussianMixtureDensity
 from densitylib.estimators.mixture.rows import Rows
 from densitylib.estimators.mixture.updates import Update
 
@@ -47,7 +47,7 @@ class Grower:
         starts = self.slices(1)
         for sums, _ in self.path(size - 1):
             starts = self.starts(sums, 4) if sums.shape[-2] == size - 1 else starts
-        return self.best(*em.converge(self.step, starts, 2e-3 + 1e-6 * self.rows.total, cycles=40))
+        return self.best(*em.converge(self.step, starts, 2e-3 + 1e-6 * self.rows.n_eff, cycles=40))
 
     def best(self, sums: Array, values: Array) -> Array:
         """Each data set's best start. One with a component collapsed onto a value comes last."""
@@ -59,7 +59,7 @@ class Grower:
         """The start that cuts the sorted rows into equal parts."""
         weights = self.rows.weights[..., None, :]
         after = np.cumsum(weights, axis=-1)
-        cuts = self.rows.total[..., None, None] * np.linspace(0, 1, size + 1)[:, None]
+        cuts = self.rows.n_eff[..., None, None] * np.linspace(0, 1, size + 1)[:, None]
         return np.diff(np.clip(cuts, after - weights, after), axis=-2) @ self.rows.features.mT
 
     def starts(self, sums: Array, each: int) -> Array:
@@ -89,7 +89,7 @@ class Grower:
     def _candidates(self) -> tuple[Array, Array, Array]:
         """Means and sds (datasets, bumps) of possible new components, and their densities."""
         z, weights = self.rows.z[:, 0], self.rows.weights[:, 0]
-        levels = (np.cumsum(weights, axis=1) - weights / 2) / self.rows.total
+        levels = (np.cumsum(weights, axis=1) - weights / 2) / self.rows.n_eff
         wanted = BUMP_SHARES + np.multiply.outer([-1, 0, 1], BUMP_WIDTHS)[..., None]
         sets = zip(levels, z, weights > 0, strict=True)
         at = np.array([np.interp(wanted, level[real], x[real]) for level, x, real in sets])
@@ -106,13 +106,13 @@ class Grower:
         weights = self.rows.weights
         excess = heights * np.exp(np.minimum(-logs, 300)) - 1
         shares = np.vecdot(excess, weights) / np.vecdot(excess**2, weights)
-        shares = np.clip(shares, np.minimum(1 / self.rows.total, 0.3), 0.3)
+        shares = np.clip(shares, np.minimum(1 / self.rows.n_eff, 0.3), 0.3)
         gains = np.vecdot(np.log1p(shares[..., None] * excess), weights)
         chosen = np.arange(len(sums))[:, None], np.argsort(-gains, axis=1)[:, :count]
-        bumps = _sums(shares[chosen] * self.rows.total, means[chosen], sds[chosen])
+        bumps = _sums(shares[chosen] * self.rows.n_eff, means[chosen], sds[chosen])
         return np.concatenate([sums * (1 - shares[chosen])[..., None, None], bumps[:, :, None]], 2)
 
-    def components(self, sums: Array) -> list[Components]:
+    def components(self, sums: Array) -> list[GaussianMixtureDensity]:
         """Each data set's mixture, in the units of its scale and in order of the means."""
         update, rows = self.update(sums), self.rows
         fits = []
@@ -120,10 +120,10 @@ class Grower:
             own = at, 0, np.argsort(update.means[at, 0])
             means, sds = centre + unit * update.means[own], unit * np.sqrt(update.variances[own])
             dfs = None if update.dfs is None else update.dfs[own]
-            fits.append(Components(update.weights[own], means, sds, dfs))
+            fits.append(GaussianMixtureDensity(update.weights[own], means, sds, dfs))
         return fits
 
-    def densities(self, sums: Array) -> list[Density]:
+    def densities(self, sums: Array) -> list[UnivariateDensity]:
         pairs = zip(self.rows.scales, self.components(sums), strict=True)
         return [scale.untransformed(fit) for scale, fit in pairs]
 

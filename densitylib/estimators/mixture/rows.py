@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from densitylib.core.arrays import Array, stacked
-from densitylib.core.observations import Observations
-from densitylib.core.scales import Scale
-from densitylib.core.splits import detail
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.transforms import Transform
+from densitylib.core.splits import n_nodes
 from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 from densitylib.estimators.mixture import em
 
@@ -22,15 +22,15 @@ class Rows:
     def __init__(
         self, datasets: Sequence[Observations], scale: str, size: int | None = None
     ) -> None:
-        self.scales = [Scale.of(scale, data) for data in datasets]
+        self.scales = [Transform.of(scale, data) for data in datasets]
         parts = [
-            _standardised(data, scale, size or min(detail(data) * 2 // 3, 400))
+            _standardised(data, scale, size or min(n_nodes(data) * 2 // 3, 400))
             for data, scale in zip(datasets, self.scales, strict=True)
         ]
         centres, units, z, weights, low, high, gaps = zip(*parts, strict=True)
         self.centre, self.unit = np.array(centres), np.array(units)
         self.z, self.weights = stacked(z)[:, None], stacked(weights, 0.0)[:, None]
-        self.total = self.weights.sum(axis=-1)
+        self.n_eff = self.weights.sum(axis=-1)
         self.features = em.quadratic_features(self.z[:, :, None])
         lows, highs = stacked(low)[:, None], stacked(high)[:, None]
         wide = (highs - lows > WIDE) & (self.weights > 0)
@@ -54,21 +54,21 @@ class Rows:
         seen = self._wide_weights.shape[-1]
         likelihood += np.vecdot(np.log(mass[..., :seen]), self._wide_weights)
         inside = np.maximum(1 - mass[..., seen:].sum(axis=-1), 1e-4)
-        unseen = np.broadcast_to((self.total / inside)[..., None], mass[..., seen:].shape)
+        unseen = np.broadcast_to((self.n_eff / inside)[..., None], mass[..., seen:].shape)
         factors = np.append(self._wide_weights / mass[..., :seen], unseen, axis=-1)[..., None, :]
         sums += np.stack([np.vecdot(table, factors) for table in (masses, first, second)], axis=-1)
-        return likelihood - self.total * np.log(inside), sums
+        return likelihood - self.n_eff * np.log(inside), sums
 
 
-def _standardised(data: Observations, scale: Scale, size: int) -> tuple:
+def _standardised(data: Observations, scale: Transform, size: int) -> tuple:
     # The standard units do not depend on `size`, so sums carry over to a finer summary.
-    rows, frame = data.summary(size), scale.points(data.summary(80))
+    rows, frame = data.compress(size), scale.points(data.compress(80))
     centre, unit = float(frame.quantile(0.5)), frame.spread
 
     def standard(x: Array) -> Array:
         return np.clip((scale.forward(x) - centre) / unit, -FAR, FAR)
 
-    ends = np.array([-np.inf, *np.ravel(rows.column.window), np.inf]).reshape(-1, 2)
+    ends = np.array([-np.inf, *np.ravel(rows.spec.continuous_support), np.inf]).reshape(-1, 2)
     gaps = standard(ends[ends[:, 0] < ends[:, 1]])
     low, high = rows.cells
     z = (scale.points(rows).values - centre) / unit

@@ -7,7 +7,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.core.density import Density
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.counts import COUNTS
 from densitylib.estimators.parametric.family import Family
@@ -16,14 +16,10 @@ FAMILIES = {family.key: family for family in CONTINUOUS + COUNTS}
 
 
 @dataclass(frozen=True, eq=False)
-class Member(Density, kind="family"):
+class ParametricDensity(UnivariateDensity, kind="family"):
     key: str
     values: dict[str, float]
     pinned: tuple[str, ...] = ()  # the values that were given and not fitted
-
-    @classmethod
-    def of(cls, key: str, **values: float) -> "Member":
-        return cls(key, {name: float(value) for name, value in values.items()})
 
     @property
     def family(self) -> Family:
@@ -79,3 +75,7 @@ class Member(Density, kind="family"):
         if "trials" in self.values:
             keywords = keywords | {"n": int(keywords["n"])}
         return self.family.law.rvs(size=size, random_state=rng, **keywords).astype(float)
+
+
+def distribution(key: str, **values: float) -> ParametricDensity:
+    return ParametricDensity(key, {name: float(value) for name, value in values.items()})

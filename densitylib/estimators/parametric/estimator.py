@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from densitylib.core.arrays import Array
+from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.observations import Observations
 from densitylib.core.settings import ANY_NUMBER, POSITIVE, Setting, setting
-from densitylib.estimators.parametric.density import FAMILIES, Member
+from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity
 from densitylib.estimators.parametric.family import Family, Kind
 from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import maximise
@@ -69,16 +69,16 @@ class Parametric(Estimator):
     def objection(self, data: Observations) -> str | None:
         family, pinned = self.family, dict(self.candidates(data)[0].pinned)
         free = len(family.parameters.keys() - pinned.keys()) + self.free_threshold
-        if data.total < 2 * free or (len(data.ordered) < free and not data.censored):
+        if data.n_eff < 2 * free or (len(data.ordered) < free and not data.censored):
             return f"needs at least {2 * free} rows and {free} different values"
-        ends = data.summary(FINE).cells
+        ends = data.compress(FINE).cells
         first, last = ends[1].min(), ends[0].max()  # the support must reach into every row
         if family.discrete:
-            if not (data.column.counts or _exact_counts(data)):
+            if not (data.spec.counts or _exact_counts(data)):
                 return "needs counts: whole numbers from 0 up"
             if self.key == "zipf" and first < 1:
                 return "needs counts from 1 up"
-            if "extra_zeros" in family.parameters and (first >= 1 or data.column.windowed):
+            if "extra_zeros" in family.parameters and (first >= 1 or data.spec.windowed):
                 return "needs zeros that are not already a point mass"
             if "trials" in family.parameters and last > pinned.get("trials", MOST_TRIALS):
                 return f"needs counts of at most {pinned.get('trials', MOST_TRIALS):g}"
@@ -97,9 +97,9 @@ class Parametric(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         """The one candidate, with the limits that the column's description gives."""
         known: dict[str, float] = {}
-        low, high = data.column.bounds
+        low, high = data.spec.bounds
         if self._has_limits and not self.free_threshold:
-            margin = 0.5 if data.column.counts else 0.0
+            margin = 0.5 if data.spec.counts else 0.0
             if np.isfinite(high - low):
                 known = {"lower": low - margin, "upper": high + margin}
             elif low == 0 and data.ordered.values[-1] < 1:
@@ -112,7 +112,7 @@ class Parametric(Estimator):
         free = self.free_threshold and self.family.positive
         return Likelihood(self.family, batch, dict(self.pinned) | held, free)
 
-    def fit(self, data: Observations) -> Member:
+    def fit(self, data: Observations) -> ParametricDensity:
         (member,), (score,) = self.members([data], FINE, tolerance=1e-5, steps=200)
         if not np.isfinite(score) and (self.pinned or np.isnan(list(member.values.values())).any()):
             raise DataError(f"No {self.family.label} with these settings can give every row.")
@@ -120,7 +120,7 @@ class Parametric(Estimator):
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Member]]:
+    ) -> list[list[ParametricDensity]]:
         return [
             [member]
             for member in candidates[0].members(datasets, None, tolerance=0.03, steps=24)[0]
@@ -129,7 +129,7 @@ class Parametric(Estimator):
     @np.errstate(all="ignore")  # the search visits parameters that overflow, and turns back
     def members(
         self, datasets: Sequence[Observations], size: int | None, tolerance: float, steps: int
-    ) -> tuple[list[Member], Array]:
+    ) -> tuple[list[ParametricDensity], Array]:
         """Each data set's fit and mean log-likelihood, to `tolerance` nats over all its rows."""
         options, held = 1, {}
         if "trials" in self.family.parameters and "trials" not in dict(self.pinned):
@@ -142,18 +142,20 @@ class Parametric(Estimator):
             best, _ = maximise(
                 lambda points, which: likelihood(points, open_[which]),
                 likelihood.start[open_],
-                tolerance / batch.total[open_],
+                tolerance / batch.n_eff[open_],
                 self.family.kinked,
                 steps,
             )
             for name, value in likelihood.parameters(best[:, None], open_).items():
                 values[name][open_] = value[:, 0]
-        everyone = np.arange(len(batch.total))
+        everyone = np.arange(len(batch.n_eff))
         scores = likelihood.at({n: v[:, None] for n, v in values.items()}, everyone)[:, 0]
         winners = everyone[::options] + scores.reshape(-1, options).argmax(axis=1)
         pinned = tuple(dict(self.pinned))
         members = [
-            Member(self.key, {name: float(value[at]) for name, value in values.items()}, pinned)
+            ParametricDensity(
+                self.key, {name: float(value[at]) for name, value in values.items()}, pinned
+            )
             for at in winners
         ]
         return members, scores[winners]
@@ -163,7 +165,7 @@ _DENSE_AT_ZERO = ("exponential", "half_normal", "lomax", "generalised_pareto", "
 
 
 def _exact_counts(data: Observations) -> bool:
-    if data.column.resolution or data.censored:
+    if data.spec.resolution or data.censored:
         return False
     values = data.ordered.values
     in_range = values[0] >= 0 and values[-1] < 1e14

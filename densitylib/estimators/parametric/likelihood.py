@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from densitylib.core.arrays import Array, Indices, Mask, stacked
-from densitylib.core.observations import Observations
+from densitylib.core.data.observations import Observations
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
 NARROW = 0.03  # a cell under this share of the spread, and of its distance to a bound, is a point
@@ -21,14 +21,14 @@ class Batch:
 
     def __init__(self, datasets: Sequence[Observations], size: int | None = None) -> None:
         summaries = [
-            data.summary(size or (80 if data.total < 20_000 else 400)) for data in datasets
+            data.compress(size or (80 if data.n_eff < 20_000 else 400)) for data in datasets
         ]
-        self.column = datasets[0].column
-        self.total = np.array([data.total for data in datasets])
+        self.column = datasets[0].spec
+        self.n_eff = np.array([data.n_eff for data in datasets])
         self.median = np.array([data.quantile(0.5) for data in datasets])
         self.spread = np.array([data.spread for data in datasets])
         self.x = stacked([rows.values for rows in summaries])
-        self.shares = stacked([rows.weights for rows in summaries], 0.0) / self.total[:, None]
+        self.shares = stacked([rows.weights for rows in summaries], 0.0) / self.n_eff[:, None]
         self.low, self.high = (stacked([rows.cells[end] for rows in summaries]) for end in (0, 1))
         self.censored = stacked([rows.low < rows.high for rows in summaries]) > 0
         room = np.minimum(self.spread[:, None], self.column.bounds[1] - self.x)
@@ -47,7 +47,7 @@ class Likelihood:
 
     def __init__(self, family: Family, batch: Batch, pinned: dict[str, Any], free: bool) -> None:
         self.family, self.batch = family, batch
-        self.pinned = {n: np.broadcast_to(v, batch.total.shape) for n, v in pinned.items()}
+        self.pinned = {n: np.broadcast_to(v, batch.n_eff.shape) for n, v in pinned.items()}
         kinds = family.kinds if free or "threshold" in pinned else family.parameters
         self.names = list(kinds)
         self.free = [name for name in kinds if name not in pinned]
@@ -150,7 +150,7 @@ class Likelihood:
                 shares, low, high = (table[which] for table in cells)
                 total = total + _weighted(self._log_mass(tail, low, high, keywords), shares)
         if self.batch.column.windowed:
-            low, high = self._whole(np.array(self.batch.column.window).T)
+            low, high = self._whole(np.array(self.batch.column.continuous_support).T)
             inside = (law.sf(low, **keywords) - law.sf(high, **keywords)).sum(axis=-1)
             total = total - np.log(inside + LEAST_WINDOW)
         return np.where(np.isfinite(total), total, -np.inf)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.core.blend import Blend
-from densitylib.core.density import Density
-from densitylib.core.scales import Transformed
-from densitylib.core.wrappers import Restricted, Rounded, WithMasses
-from densitylib.estimators.histogram import Steps
-from densitylib.estimators.mixture.density import Components
-from densitylib.estimators.parametric.density import Member
+from densitylib.core.distributions.density import Density
+from densitylib.core.distributions.mixture import MixtureDensity
+from densitylib.core.distributions.transforms import Transformed
+from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
+from densitylib.estimators.histogram import HistogramDensity
+from densitylib.estimators.mixture.density import GaussianMixtureDensity
+from densitylib.estimators.parametric.density import ParametricDensity, distribution
 from densitylib.sharing.exports import functions as f
 from densitylib.sharing.exports.expression import Expression, Language, Term, constant
 from densitylib.sharing.exports.family_formulas import CONTINUOUS, COUNTS, R_FUNCTIONS, Form
@@ -68,19 +68,19 @@ def _r_function(head: str, body: str) -> str:
 
 def _form(density: Density, x: Expression, p: Expression) -> Form | None:
     match density:
-        case Member():
+        case ParametricDensity():
             return _family(density, x, p)
-        case Components():
+        case GaussianMixtureDensity():
             return _mixture(density.weights, [_family(m, x, p) for m in _components(density)])
-        case Blend():
+        case MixtureDensity():
             return _mixture(density.weights, [_form(m, x, p) for m in density.members])
-        case WithMasses():
+        case Inflated():
             masses = [_point_mass(value, density.width, x) for value in density.values]
             weights = [*density.shares, density.rest_share]
             return _mixture(weights, [*masses, _form(density.inner, x, p)])
-        case Steps():
+        case HistogramDensity():
             return _histogram(density, x)
-        case Restricted():
+        case Truncated():
             return _truncated(density, x, p)
         case Transformed():
             return _transformed(density, x, p)
@@ -89,12 +89,12 @@ def _form(density: Density, x: Expression, p: Expression) -> Form | None:
     return None
 
 
-def _components(mixture: Components) -> list[Member]:
+def _components(mixture: GaussianMixtureDensity) -> list[ParametricDensity]:
     if mixture.dfs is None:
         pairs = zip(mixture.means, mixture.sds, strict=True)
-        return [Member.of("normal", mean=mean, sd=sd) for mean, sd in pairs]
+        return [distribution("normal", mean=mean, sd=sd) for mean, sd in pairs]
     triples = zip(mixture.means, mixture.sds, mixture.dfs, strict=True)
-    return [Member.of("student_t", centre=mean, scale=sd, df=df) for mean, sd, df in triples]
+    return [distribution("student_t", centre=mean, scale=sd, df=df) for mean, sd, df in triples]
 
 
 def _mixture(weights: Iterable[float], forms: Sequence[Form | None]) -> Form | None:
@@ -125,7 +125,7 @@ def _rising(x: Expression, low: float, high: float, inside: Expression, top: flo
     return ifelse(x > low, inside, 0) if np.isfinite(low) else inside
 
 
-def _histogram(density: Steps, x: Expression) -> Form:
+def _histogram(density: HistogramDensity, x: Expression) -> Form:
     pdfs: list[Expression] = []
     cdfs: list[Expression] = []
     for low, high, share in zip(density.edges[:-1], density.edges[1:], density.shares, strict=True):
@@ -135,7 +135,7 @@ def _histogram(density: Steps, x: Expression) -> Form:
     return Form(reduce(add, pdfs), reduce(add, cdfs))
 
 
-def _truncated(density: Restricted, x: Expression, p: Expression) -> Form | None:
+def _truncated(density: Truncated, x: Expression, p: Expression) -> Form | None:
     levels, share = density.inner.cdf(density.window), density.share
     if share < SMALLEST_SHARE or not (inner := _form(density.inner, x, levels[0, 0] + share * p)):
         return None
@@ -185,10 +185,10 @@ def _nearest(x: Expression) -> Expression:
     return f.ceiling(x - 0.5)
 
 
-def _family(member: Member, x: Expression, p: Expression) -> Form | None:
+def _family(member: ParametricDensity, x: Expression, p: Expression) -> Form | None:
     values = dict(member.values)
     if (extra := values.pop("extra_zeros", None)) is not None:
-        base = Member(member.key.removeprefix("zero_inflated_"), values)
+        base = ParametricDensity(member.key.removeprefix("zero_inflated_"), values)
         zero = Form(ifelse(_nearest(x).equals(0), 1, 0), ifelse(x >= 0, 1, 0))
         return _mixture([extra, 1 - extra], [zero, _family(base, x, p)])
     if x.in_r and member.key in R_FUNCTIONS:
@@ -198,7 +198,7 @@ def _family(member: Member, x: Expression, p: Expression) -> Form | None:
     return _continuous(member, x, p) if member.key in CONTINUOUS else None
 
 
-def _built_into_r(member: Member, x: Expression, p: Expression) -> Form:
+def _built_into_r(member: ParametricDensity, x: Expression, p: Expression) -> Form:
     stem, template = R_FUNCTIONS[member.key]
     numbers = member.values | member.keywords
     arguments = template.format(**{name: constant(numbers[name], "R") for name in numbers})
@@ -213,7 +213,7 @@ def _built_into_r(member: Member, x: Expression, p: Expression) -> Form:
     return Form(call("d", x - shift), call("p", x - shift), shift + call("q", p))
 
 
-def _counts(member: Member, x: Expression) -> Form:
+def _counts(member: ParametricDensity, x: Expression) -> Form:
     low, high = _effective_support(member)
     nearest, whole = _nearest(x), f.floor(x)
     pdf = COUNTS[member.key](nearest, **member.keywords).pdf
@@ -221,7 +221,7 @@ def _counts(member: Member, x: Expression) -> Form:
     return Form(_between(nearest, low, high, pdf), ifelse(x >= low, ifelse(x < high, cdf, 1), 0))
 
 
-def _continuous(member: Member, x: Expression, p: Expression) -> Form:
+def _continuous(member: ParametricDensity, x: Expression, p: Expression) -> Form:
     keywords = dict(member.keywords)
     location = keywords.pop("loc", 0)
     pdf, cdf, quantile = CONTINUOUS[member.key](x - location, p, **keywords)
@@ -238,12 +238,12 @@ def _continuous(member: Member, x: Expression, p: Expression) -> Form:
     return Form(pdf, _rising(x, low, high, cdf, 1), quantile)
 
 
-def _support(member: Member) -> tuple[float, float]:
+def _support(member: ParametricDensity) -> tuple[float, float]:
     low, high = member.family.law.support(**member.keywords)
     return low, member.values.get("upper", high)  # scipy's is rounded from loc + scale
 
 
-def _effective_support(member: Member) -> tuple[float, float]:
+def _effective_support(member: ParametricDensity) -> tuple[float, float]:
     """Limits beyond which the density underflows, so that no formula has to work out there."""
     lower, median, upper = member.ppf([0.25, 0.5, 0.75])
     spread = max(upper - lower, 1 if member.discrete else 0, abs(median) * 1e-12)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.core.density import Density
-from densitylib.core.wrappers import Restricted, Rounded, WithMasses
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
 from densitylib.estimators.parametric import laws
-from densitylib.estimators.parametric.density import Member
+from densitylib.estimators.parametric.density import ParametricDensity
 from densitylib.sharing.exports import python_parts as parts
 
 ONE_COLUMN_USE = """\
@@ -33,12 +33,12 @@ class _Plain(NamedTuple):
         return _Plain((*self.definitions, definition), (*self.lines, line))
 
 
-def is_plain(density: Density) -> bool:
+def is_plain(density: UnivariateDensity) -> bool:
     """Whether the script needs only scipy."""
     return _plain(density) is not None
 
 
-def script(density: Density, label: str, names: tuple[str, ...]) -> str:
+def script(density: UnivariateDensity, label: str, names: tuple[str, ...]) -> str:
     # `ascii` keeps a line break in a column's name from ending the comment.
     about = f"# Fitted by Density Lab: {label!a}\n# Columns: {', '.join(map(ascii, names))}\n"
     use = SEVERAL_COLUMNS_USE if len(names) > 1 else ONE_COLUMN_USE
@@ -54,19 +54,19 @@ def script(density: Density, label: str, names: tuple[str, ...]) -> str:
     return about + "\n".join([imports, *plain.definitions, lines, _in_terms_of(density, use)])
 
 
-def _in_terms_of(density: Density, code: str) -> str:
+def _in_terms_of(density: UnivariateDensity, code: str) -> str:
     """scipy calls the density of a count its pmf."""
     return code.replace("pdf", "pmf") if density.discrete else code
 
 
-def _plain(density: Density) -> _Plain | None:
-    if isinstance(density, Member):
+def _plain(density: UnivariateDensity) -> _Plain | None:
+    if isinstance(density, ParametricDensity):
         return _family(density)
-    if isinstance(density, Restricted) and (inner := _plain(density.inner)):
+    if isinstance(density, Truncated) and (inner := _plain(density.inner)):
         intervals = str(np.array(density.window).tolist()).replace("inf", "np.inf")
         line = f"model = Truncated(model, {intervals})"
         return inner.then(_in_terms_of(density, parts.TRUNCATED), line)
-    if isinstance(density, WithMasses) and (inner := _plain(density.inner)):
+    if isinstance(density, Inflated) and (inner := _plain(density.inner)):
         masses = f"values={density.values.tolist()}, shares={density.shares.tolist()}"
         line = f"model = PointMasses(model, {masses}, width={float(density.width)})"
         return inner.then(_in_terms_of(density, parts.POINT_MASSES), line)
@@ -75,7 +75,7 @@ def _plain(density: Density) -> _Plain | None:
     return None
 
 
-def _family(member: Member) -> _Plain:
+def _family(member: ParametricDensity) -> _Plain:
     law, keywords = member.family.law, {k: float(v) for k, v in member.keywords.items()}
     named = ", ".join(f"{name} = {value:.6g}" for name, value in member.params.items())
     note = " (scipy's c is minus the shape)" * (member.key == "gev")

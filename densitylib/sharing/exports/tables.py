@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from densitylib.core import digits
-from densitylib.core.blend import Blend
-from densitylib.core.density import Density
-from densitylib.core.wrappers import innermost
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.mixture import JointMixture, MixtureDensity
+from densitylib.core.distributions.wrappers import innermost
 from densitylib.estimators.registry import models
 
 MOST_SAMPLED_CELLS = 2_000_000
@@ -18,22 +18,22 @@ _TAIL = np.array([0.0001, 0.0002, 0.0005])
 SHARES = np.concatenate([_TAIL, np.arange(1, 1000) / 1000, (1 - _TAIL[::-1]).round(4)])
 
 
-def samples(density: Density, names: Sequence[str], size: int, seed: int) -> pd.DataFrame:
+def samples(density: AnyDensity, names: Sequence[str], size: int, seed: int) -> pd.DataFrame:
     draws = density.rvs(size, random_state=seed).reshape(size, -1)
     whole = density.discrete and np.abs(draws).max() < 2**53
     return pd.DataFrame(draws.astype(int) if whole else draws, columns=list(names))
 
 
-def quantile_table(density: Density, shares: Sequence[float] | None = None) -> pd.DataFrame:
+def quantile_table(density: AnyDensity, shares: Sequence[float] | None = None) -> pd.DataFrame:
     """Each share's quantile, with the density and CDF there. At a mass the CDF passes the share."""
     p = SHARES if shares is None else np.asarray(shares)
     x = density.ppf(p)
     return pd.DataFrame({"p": p, "quantile": x, "density": density.pdf(x), "cdf": density.cdf(x)})
 
 
-def parameter_table(density: Density, dimensions: int) -> pd.DataFrame:
+def parameter_table(density: AnyDensity, dimensions: int) -> pd.DataFrame:
     values = {name: _written(value) for name, value in density.params.items()}
-    if isinstance(innermost(density), Blend):
+    if isinstance(innermost(density), MixtureDensity | JointMixture):
         labels = {key: f"weight of {model.label}" for key, model in models(dimensions).items()}
         values = {labels.get(name, name): value for name, value in values.items()}
     return pd.DataFrame({"parameter": list(values), "value": list(values.values())})

@@ -1,1 +1,0 @@
-"""Seeded experiments that show how estimation works."""

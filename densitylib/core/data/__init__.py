@@ -1,0 +1,1 @@
+"""Observations, how their columns were recorded, and their compression."""

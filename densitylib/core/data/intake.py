@@ -1,0 +1,88 @@
+"""From arrays, Series and frames to complete rows of finite numbers."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from densitylib.core.arrays import Array
+from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.data.observations import Observations
+from densitylib.core.errors import DataError
+
+LARGEST_VALUE = 1e100  # beyond this, cubes of differences overflow
+
+
+def as_rows(data: Any) -> Observations:
+    if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
+        data = data.iloc[:, 0]
+    if isinstance(data, pd.DataFrame):
+        names = tuple(map(str, data.columns))
+        values = np.column_stack([_numbers(column) for _, column in data.items()] or [np.empty(0)])
+    else:
+        names = (str(data.name),) if isinstance(data, pd.Series) and data.name is not None else ()
+        if isinstance(getattr(data, "dtype", None), pd.IntervalDtype):
+            intervals = pd.IntervalIndex(data)
+            return replace(Observations.from_bounds(intervals.left, intervals.right), names=names)
+        values = _numbers(data)
+    if values.ndim not in (1, 2):
+        raise DataError("The data must be one column of numbers, or a table of them.")
+    values = values[:, 0] if values.shape[1:] == (1,) else values
+    return Observations(values, values, unit_weights(len(values)), names=names)
+
+
+def _numbers(data: Any) -> Array:
+    name = f"The column “{data.name}”" if getattr(data, "name", None) else "The data"
+    try:
+        array = data if isinstance(data, pd.Series) else np.asarray(data)
+        if array.dtype.kind in "mMc":
+            raise TypeError
+        if isinstance(array, pd.Series):
+            return array.to_numpy(float, na_value=np.nan)
+        return (
+            np.ma.filled(data.astype(float), np.nan)
+            if np.ma.isMA(data)
+            else np.asarray(array, float)
+        )
+    except (TypeError, ValueError):
+        raise DataError(f"{name} does not hold plain numbers.") from None
+
+
+def weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
+    if counts is None and survey is None:
+        return rows
+    if counts is not None and survey is not None:
+        raise DataError("Give counts or survey weights, not both.")
+    weights = np.ascontiguousarray(_numbers(survey if counts is None else counts))
+    if weights.shape != (len(rows),):
+        raise DataError(f"There are {weights.size:,} weights for {len(rows):,} rows.")
+    if (weights < 0).any() or np.isinf(weights).any():
+        raise DataError("A weight is negative or infinite.")
+    if survey is None and (np.nan_to_num(weights) % 1).any():
+        raise DataError("Counts must be whole numbers. Fractions are survey weights.")
+    return replace(rows, weights=weights, survey=survey is not None, in_order=False)
+
+
+def complete(rows: Observations) -> Observations:
+    """Drop the rows that say nothing, and refuse those that cannot be fitted."""
+    low, high = rows.low, rows.high
+    known = ~np.isnan(low)
+    if rows.censored:
+        known &= ~(np.isneginf(low) & np.isposinf(high))
+    kept = np.asarray(known if low.ndim == 1 else known.all(axis=1))
+    if not is_unit(rows.weights):
+        kept &= rows.weights > 0
+    rows = rows if kept.all() else rows.take(kept)
+    if rows.censored and np.array_equal(rows.low, rows.high):
+        rows = replace(rows, high=rows.low)
+    if not len(rows):
+        raise DataError("There are no numbers to fit: every row is empty.")
+    if max(-rows.values.min(), rows.values.max()) > LARGEST_VALUE:
+        infinite = int(np.isinf(rows.values).sum())
+        cause = f"{infinite:,} infinite value(s)" if infinite else "values beyond 1e100"
+        raise DataError(f"The data holds {cause}. Remove them, or declare them missing.")
+    weights = rows.weights
+    if rows.survey:
+        weights = weights * (weights.sum() / (weights @ weights))
+    return replace(rows, weights=weights, kept=kept)

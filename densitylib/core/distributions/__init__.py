@@ -1,0 +1,1 @@
+"""The kinds of density, their wrappers and transforms, and their JSON."""

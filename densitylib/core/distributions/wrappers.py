@@ -1,0 +1,182 @@
+"""Densities made from another: cut to a window, given point masses, or rounded to counts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from densitylib.core.arrays import Array, Interval, Mask
+from densitylib.core.caching import cached_property
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.joint import JointWrapper
+from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
+
+SMALLEST_SHARE = 1e-300
+LOWEST_ACCEPTANCE = 0.2  # below it, inverting the CDF is quicker than rejection sampling
+REJECTION_ROUNDS = 8  # each leaves about the square root of the draws that were missing
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapper(UnivariateDensity):
+    inner: NestedDensity
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return self.inner.params
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count
+
+    @property
+    def discrete(self) -> bool:
+        return self.inner.discrete
+
+    @property
+    def holds_data(self) -> bool:
+        return self.inner.holds_data
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return self.inner.smooth_between(low, high)
+
+
+def innermost(density: AnyDensity) -> AnyDensity:
+    return innermost(density.inner) if isinstance(density, Wrapper | JointWrapper) else density
+
+
+@dataclass(frozen=True, eq=False)
+class Truncated(Wrapper, kind="restricted"):
+    """`inner`, given that the value lies in one of the window's intervals."""
+
+    window: tuple[Interval, ...]
+
+    @cached_property
+    def _ends(self) -> Array:
+        return np.array(self.window).T
+
+    @cached_property
+    def _tails(self) -> tuple[Array, Array]:
+        return self.inner.cdf(self._ends), self.inner.sf(self._ends)
+
+    @cached_property
+    def _masses(self) -> Array:
+        below, above = self._tails
+        return np.maximum(np.where(below[0] > 0.5, above[0] - above[1], below[1] - below[0]), 0)
+
+    @cached_property
+    def share(self) -> float:
+        """How much of `inner` lies in the window."""
+        return max(float(self._masses.sum()), SMALLEST_SHARE)
+
+    def length_scale(self, x: Array) -> Array | float:
+        return np.minimum(
+            self.inner.length_scale(x), np.abs(x[:, None] - self._ends.ravel()).min(axis=1)
+        )
+
+    def _inside(self, x: Array) -> Mask:
+        return ((x[:, None] >= self._ends[0]) & (x[:, None] <= self._ends[1])).any(axis=1)
+
+    def _logpdf(self, x: Array) -> Array:
+        return np.where(self._inside(x), self.inner._logpdf(x) - np.log(self.share), -np.inf)
+
+    def _cdf(self, x: Array) -> Array:
+        below, above = self._tails
+        if below[0, 0] > 0.999:  # the window lies far out in the upper tail
+            return self._gathered(above[0] - self.inner._sf(x)[:, None], x, start=0)
+        return self._gathered(self.inner._cdf(x)[:, None] - below[0], x, start=0)
+
+    def _sf(self, x: Array) -> Array:
+        below, above = self._tails
+        if above[1, -1] > 0.999:
+            return self._gathered(below[1] - self.inner._cdf(x)[:, None], x, start=1)
+        return self._gathered(self.inner._sf(x)[:, None] - above[1], x, start=1)
+
+    def _gathered(self, from_start: Array, x: Array, start: int) -> Array:
+        """Add up each interval's probability between its `start` end and x."""
+        sign = 1 - 2 * start
+        begun = sign * x[:, None] > sign * self._ends[start]
+        passed = sign * x[:, None] >= sign * self._ends[1 - start]
+        partial = np.clip(from_start, 0, self._masses) * begun
+        return np.where(passed, self._masses, partial).sum(axis=1) / self.share
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        kept = np.empty(0)
+        for _ in range(REJECTION_ROUNDS if self.share >= LOWEST_ACCEPTANCE else 0):
+            draws = self.inner._sample(int((size - len(kept)) / self.share) + 16, rng)
+            kept = np.append(kept, draws[self._inside(draws)])
+            if len(kept) >= size:
+                return kept[:size]
+        return np.append(kept, super()._sample(size - len(kept), rng))
+
+
+@dataclass(frozen=True, eq=False)
+class Inflated(Wrapper, kind="with_masses"):
+    """Point masses at `values`, with `inner` for the rest. `pdf` spreads each over its cell."""
+
+    values: Array
+    shares: Array
+    width: float
+
+    @property
+    def params(self) -> dict[str, Any]:
+        pairs = zip(self.values, self.shares, strict=True)
+        return self.inner.params | {f"share at {value:g}": float(share) for value, share in pairs}
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count + len(self.values)
+
+    @property
+    def rest_share(self) -> float:
+        return 1 - float(self.shares.sum())
+
+    def length_scale(self, x: Array) -> Array | float:
+        return np.minimum(self.inner.length_scale(x), np.abs(x[:, None] - self.values).min(axis=1))
+
+    def _logpdf(self, x: Array) -> Array:
+        spread = (np.abs(x[:, None] - self.values) < self.width / 2) @ self.shares / self.width
+        return np.logaddexp(np.log(spread), np.log(self.rest_share) + self.inner._logpdf(x))
+
+    def _cdf(self, x: Array) -> Array:
+        return (x[:, None] >= self.values) @ self.shares + self.rest_share * self.inner._cdf(x)
+
+    def _sf(self, x: Array) -> Array:
+        return (x[:, None] < self.values) @ self.shares + self.rest_share * self.inner._sf(x)
+
+    def _ppf(self, p: Array) -> Array:
+        """A search would only come near a mass, so the levels that one covers are set apart."""
+        through = self._cdf(self.values)
+        covered = (through - self.shares < p[:, None]) & (p[:, None] <= through)
+        x, rest = self.values[covered.argmax(axis=1)], ~covered.any(axis=1)
+        if rest.any():
+            x[rest] = super()._ppf(p[rest])
+        return x
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        which = np.searchsorted(np.cumsum(self.shares), rng.random(size), "right")
+        draws = np.append(self.values, np.nan)[which]
+        rest = np.isnan(draws)
+        draws[rest] = self.inner._sample(int(rest.sum()), rng)
+        return draws
+
+
+@dataclass(frozen=True, eq=False)
+class Rounded(Wrapper, kind="rounded"):
+    """`inner`, rounded to whole numbers."""
+
+    @property
+    def discrete(self) -> bool:
+        return True
+
+    def _logpdf(self, x: Array) -> Array:
+        whole, which = np.unique(np.ceil(x - 0.5), return_inverse=True)
+        return np.log(self.inner.probability(whole - 0.5, whole + 0.5))[which]
+
+    def _cdf(self, x: Array) -> Array:
+        return self.inner._cdf(np.floor(x) + 0.5)
+
+    def _sf(self, x: Array) -> Array:
+        return self.inner._sf(np.floor(x) + 0.5)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return np.round(self.inner._sample(size, rng)) + 0.0  # no negative zero

@@ -1,0 +1,1 @@
+"""Intervals, standard errors, goodness of fit and posteriors."""

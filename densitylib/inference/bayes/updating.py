@@ -1,0 +1,90 @@
+"""A conjugate posterior after the first so many rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from densitylib.core.arrays import Array
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.errors import DataError
+from densitylib.estimators.conjugate import Conjugate, ConjugatePosterior, NormalMean
+from densitylib.estimators.parametric.density import ParametricDensity
+from densitylib.estimators.parametric.estimator import Parametric
+from densitylib.inference.bayes.summary import ParameterSummary
+
+# A posterior's parameter -> the family's parameter, and the power that turns that into it.
+_IN_THE_FAMILY = {
+    "mean": ("mean", 1),
+    "variance": ("sd", 2),
+    "mean of the log": ("meanlog", 1),
+    "variance of the log": ("sdlog", 2),
+    "rate": ("rate", 1),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Updated:
+    prior: ConjugatePosterior
+    posterior: ConjugatePosterior
+    maximum_likelihood: UnivariateDensity | None  # None while the rows are too few
+
+    def summary(self, name: str) -> ParameterSummary:
+        marginal, mode = self.posterior.marginals[name], self.posterior.mode
+        assert isinstance(marginal, ParametricDensity)
+        parameter, power = _IN_THE_FAMILY[name]
+        peak = np.nan if mode is None else mode.params[parameter] ** power
+        return ParameterSummary(peak, *marginal.moments(), *marginal.ppf([0.025, 0.975]))
+
+    def curves(self, name: str) -> tuple[Array, dict[str, Array]]:
+        """Prior, likelihood and posterior of one parameter, the others integrated out.
+
+        The likelihood is the posterior over the prior, scaled to the posterior's height.
+        """
+        prior, posterior = self.prior.marginals[name], self.posterior.marginals[name]
+        own = _stretch(posterior)
+        x = np.linspace(own[0], own[1], 200)
+        # The prior stays in view unless it is so wide that the posterior would be a needle.
+        both = np.append(own, prior.ppf([0.15, 0.85]))
+        if np.ptp(both) < 10 * np.ptp(own):
+            x = np.union1d(x, np.linspace(both.min(), both.max(), 200))
+        heights = {"Prior": prior.pdf(x), "Posterior": posterior.pdf(x)}
+        with np.errstate(invalid="ignore"):
+            ratio = np.nan_to_num(posterior.logpdf(x) - prior.logpdf(x), nan=-np.inf)
+        if np.ptp(ratio[np.isfinite(ratio)]) > 1e-9:
+            heights["Likelihood"] = np.exp(ratio - ratio.max()) * heights["Posterior"].max()
+        return x, heights
+
+
+def _stretch(belief: UnivariateDensity) -> Array:
+    """Four half-widths each way from the median, within the parameter's range."""
+    least, lower, median, upper = belief.ppf([1e-6, 0.16, 0.5, 0.84])
+    return np.array(
+        [
+            max(least, median - 4 * (median - lower)),
+            min(median + 4 * (upper - median), median + 12 * (median - lower)),
+        ]
+    )
+
+
+def first_rows(data: Observations, count: int) -> Observations:
+    """In the order of the file."""
+    rows = data.expand_counts()
+    if data.spec.point_masses:
+        on_mass = [rows.spec.on_mass(rows.values, mass) for mass in rows.spec.point_masses]
+        rows = rows.take(~np.any(on_mass, axis=0))
+    return rows if count >= len(rows) else rows.take(np.arange(count))
+
+
+def updated(model: Conjugate, seen: Observations) -> Updated:
+    """`model` has all its settings; see `Conjugate.resolved`."""
+    nothing = seen.take(np.arange(0))
+    pinned = (("sd", model.sd),) if isinstance(model, NormalMean) else ()
+    family, plain = Parametric(model.family, pinned), None
+    rows = replace(seen, spec=replace(seen.spec, resolution=0, point_masses=()))
+    if len(seen) and not family.objection(rows):
+        try:
+            plain = family.fit(rows)
+        except DataError:  # such as lifetimes of which none has ended yet
+            plain = None
+    return Updated(model.belief(nothing), model.belief(seen), plain)

@@ -1,0 +1,1 @@
+"""Reference distributions, and the Lab's seeded experiments."""

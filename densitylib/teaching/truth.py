@@ -1,0 +1,51 @@
+"""Draws from a known density, and exact averages under it."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtr
+
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.wrappers import Inflated
+from densitylib.core.observe import observe
+from densitylib.core.scoring import Floor
+from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
+
+# A point mass has no density to compare a curve with.
+CONTINUOUS = {
+    key: name
+    for key, (name, law) in REFERENCE_DISTRIBUTIONS.items()
+    if not isinstance(law, Inflated)
+}
+SCORES = np.linspace(-7, 7, 1500)  # even steps in normal scores reach far into both tails
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    density: UnivariateDensity
+    nodes: Observations  # quantiles, weighted so that an average over them is an integral
+
+    def draw(self, rows: int, *seeds: int) -> Observations:
+        """With the same seeds, a larger sample begins with the rows of a smaller one."""
+        return observe(self.density.ppf(np.random.default_rng(seeds).random(rows)), resolution=0)
+
+    @property
+    def entropy(self) -> float:
+        return -float(self.nodes.weights @ self.density.logpdf(self.nodes.values))
+
+    def divergence(self, fit: UnivariateDensity, training: Observations) -> float:
+        """KL(truth || fit) = -entropy - E[log fit], with the leaderboard's floor under the fit.
+
+        Without the floor, every histogram of an unbounded density would be infinitely far off.
+        """
+        scores = Floor.fit(self.nodes, training).mix(fit.logpdf(self.nodes.values))
+        return -self.entropy - float(self.nodes.weights @ scores)
+
+
+@cache
+def truth(key: str) -> Truth:
+    density = REFERENCE_DISTRIBUTIONS[key][1]
+    nodes, weights = density.ppf(ndtr(SCORES)), np.exp(-(SCORES**2) / 2)
+    return Truth(density, Observations(nodes, nodes, weights / weights.sum()))

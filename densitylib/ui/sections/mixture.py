@@ -1,0 +1,59 @@
+"""The sections of the mixture page."""
+
+import streamlit as st
+
+from densitylib.analysis import clusters
+from densitylib.analysis.components import components
+from densitylib.analysis.plot_data import PlotData
+from densitylib.core.tuning import Tuned
+from densitylib.estimators.mixture.estimator import Mixture
+from densitylib.figures import fit, parts
+from densitylib.sharing.spreadsheet import to_csv
+from densitylib.ui.shell.workspace import Workspace
+from densitylib.ui.widgets import controls, text
+
+
+def table(workspace: Workspace, tuned: Tuned) -> None:
+    rows = workspace.cached(("components", tuned), lambda: clusters.component_table(tuned.density))
+    scale = getattr(tuned.estimator, "scale", "raw")
+    on_scale = "" if scale == "raw" else f" ({scale} scale)"
+    headings = {
+        "share": "Share of rows",
+        "mean": f"Mean{on_scale}",
+        "sd": f"Sd{on_scale}",
+        "median": "Median",
+        "low": "95% from",
+        "high": "95% to",
+    }
+    errors = (rows.high - rows.low) / 4 / (rows.share * workspace.data.n_eff) ** 0.5
+    own_scale = rows.sd / (rows.share * workspace.data.n_eff) ** 0.5
+    uncertainties = dict.fromkeys(("median", "low", "high"), errors) | dict.fromkeys(
+        ("mean", "sd"), own_scale
+    )
+    text.number_table(rows, headings, "Component", uncertainties | {"share": 0.01})
+
+
+def memberships_button(workspace: Workspace, tuned: Tuned) -> None:
+    data, frame = workspace.data, workspace.frame
+
+    st.download_button(
+        "Memberships",
+        lambda: to_csv(clusters.membership_table(tuned.density, data, frame.index)),
+        "memberships.csv",
+        "text/csv",
+        icon=":material/download:",
+        width="stretch",
+        help="For each row, the chance that each component made it.",
+    )
+
+
+def steps_tab(workspace: Workspace, mixture: Mixture, plot_data: PlotData) -> None:
+    steps = workspace.cached(
+        ("em steps", mixture), lambda: clusters.em_steps(mixture, workspace.data)
+    )
+    frames = {
+        step: (fit.Curve.of("mixture", "Mixture", density), components(density), score)
+        for step, (density, score) in steps.items()
+    }
+    controls.show(parts.em_animation(plot_data, frames), f"steps:{hash(mixture)}")
+    st.caption("Plain EM from equal slices of the rows. The page's own fit tries more starts.")
