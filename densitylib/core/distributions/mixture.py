@@ -3,49 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Mask, log_sum_exp
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.distributions.density import AnyDensity, Density
-from densitylib.core.distributions.joint import JointDensity, NestedJoint
+from densitylib.core.distributions.joint import JointDensity
+from densitylib.core.distributions.joint_mixture import JointMixture
 from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
+from densitylib.core.distributions.weighted import WeightedAverage
 
 
 @dataclass(frozen=True, eq=False)
-class _Weighted(Density):
-    members: tuple[Any, ...]
-    weights: Array
-    names: tuple[str, ...]  # members may share one, such as a mixture of two sizes
-
-    @property
-    def params(self) -> dict[str, Any]:
-        """The total weight of each name, largest first."""
-        totals = dict.fromkeys(self.names, 0.0)
-        for name, weight in zip(self.names, self.weights, strict=True):
-            totals[name] += float(weight)
-        return dict(sorted(totals.items(), key=lambda item: -item[1]))
-
-    @property
-    def parameter_count(self) -> float:
-        return sum(member.parameter_count for member in self.members) + len(self.members) - 1
-
-    @property
-    def holds_data(self) -> bool:
-        return any(member.holds_data for member in self.members)
-
-    def _logpdf(self, x: Array) -> Array:
-        logs = np.array([member.logpdf(x) for member in self.members])
-        return log_sum_exp((logs.T + np.log(self.weights)).T)
-
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        shares = zip(self.members, rng.multinomial(size, self.weights), strict=True)
-        return rng.permutation(np.concatenate([m._sample(count, rng) for m, count in shares]))
-
-
-@dataclass(frozen=True, eq=False)
-class MixtureDensity(_Weighted, UnivariateDensity, kind="blend"):
+class MixtureDensity(WeightedAverage, UnivariateDensity, kind="blend"):
     members: tuple[NestedDensity, ...]
 
     def length_scale(self, x: Array) -> Array | float:
@@ -62,16 +32,6 @@ class MixtureDensity(_Weighted, UnivariateDensity, kind="blend"):
 
     def _after_loading(self) -> Density:
         return mixture_of(self.members, self.weights, self.names)
-
-
-@dataclass(frozen=True, eq=False)
-class JointMixture(_Weighted, JointDensity):
-    kind = MixtureDensity.kind
-    members: tuple[NestedJoint, ...]
-
-    @property
-    def dimensions(self) -> int:
-        return self.members[0].dimensions
 
 
 def mixture_of(members: Sequence[AnyDensity], weights: Array, names: tuple[str, ...]) -> AnyDensity:
