@@ -1,39 +1,104 @@
-"""Goodness of fit, with p-values from samples that are recorded and refitted like the data."""
+"""Goodness-of-fit tests, with p-values by the parametric bootstrap."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+import pandas as pd
 
 from densitylib.core.arrays import Array, Mask
 from densitylib.core.data.compression import is_unit, unit_weights
 from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
 from densitylib.core.fitting import complete_density, fit_folds
-from densitylib.core.progress import Progress
+from densitylib.core.observe import Recording
+from densitylib.core.progress import Progress, no_progress
 from densitylib.core.tuning import Tuned
 from densitylib.inference.empirical import Empirical
+from densitylib.inference.estimates import align, find_mle_estimator
 
-SAMPLES, BATCH = 199, 25
-MOST_ROWS = 5000  # larger data is tested on a random subset, which is refitted first
+N_SAMPLES = 199  # with the data they make 200, so that levels 0.05 and 0.01 are attained exactly
+MAX_ROWS = 5000  # for speed, larger data is tested on a random subset
+BATCH_SIZE = 25  # samples refitted together
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Outcome(NamedTuple):
     statistic: float
     p_value: float
 
 
 @dataclass(frozen=True)
-class Goodness:
-    anderson_darling: Verdict
-    kolmogorov_smirnov: Verdict
-    rows: int
+class GoodnessOfFit:
+    anderson_darling: Outcome
+    kolmogorov_smirnov: Outcome
+    n: int  # rows tested
+
+    def table(self) -> pd.DataFrame:
+        tests = [self.anderson_darling, self.kolmogorov_smirnov]
+        return pd.DataFrame(tests, ["Anderson-Darling", "Kolmogorov-Smirnov"]).assign(n=self.n)
+
+
+def goodness_of_fit(
+    density: AnyDensity,
+    data: Any,
+    seed: int = 0,
+    *,
+    n_samples: int = N_SAMPLES,
+    **recording: Unpack[Recording],
+) -> pd.DataFrame:
+    """Test whether the data could be a sample from a density.
+
+    Samples are drawn from the density, then rounded and censored like the data. Each p-value is
+    (1 + b) / (1 + n_samples), where b of the samples have a statistic at least as large as the
+    data's.
+
+    If `density` is a named family fitted to `data`, the null hypothesis is the family: each sample
+    is refitted, with the same pinned parameters. Any other density is itself the null hypothesis,
+    and nothing is refitted. That is exact for a density that was given, or fitted to other data.
+    For a histogram, KDE, mixture or ensemble fitted to these same data the p-values are too
+    large, so test those on held-out rows.
+
+    Parameters
+    ----------
+    density : Density
+        A density of one column.
+    data : array-like, Series or Observations
+        As for `fit`. Of more than 5,000 rows, a random 5,000 are tested.
+    seed : int
+        Seeds the simulation.
+    n_samples : int
+        The number of bootstrap samples.
+    **recording
+        The `weights`, `survey_weights`, `resolution`, `bounds`, `point_masses` and `truncation`
+        that were given to `fit`.
+
+    Returns
+    -------
+    DataFrame
+        Rows "Anderson-Darling" and "Kolmogorov-Smirnov", with columns `statistic`, `p_value`,
+        `n` (the rows tested) and `refitted` (whether the samples were).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).exponential(size=200)
+    >>> dl.goodness_of_fit(dl.fit(x, "normal"), x).p_value.tolist()
+    [0.005, 0.005]
+    """
+    if n_samples < 1:
+        raise DataError("A bootstrap test needs at least one sample.")
+    null, rows = align(density, data, seed, recording)
+    if estimator := find_mle_estimator(null, rows):
+        result = goodness(Tuned(estimator, null, None), rows, seed, samples=n_samples)
+    else:
+        result = _bootstrap(lambda sets: [null] * len(sets), rows, seed, no_progress, n_samples)
+    return result.table().assign(refitted=estimator is not None)
 
 
 def statistics(density: UnivariateDensity, data: Observations) -> tuple[float, float]:
-    """Anderson-Darling and Kolmogorov-Smirnov; on exact values, the textbook's."""
+    """Anderson-Darling and Kolmogorov-Smirnov, extended to rounded and censored values."""
     sample, half = Empirical.of(data), data.spec.resolution / 2
     before, after = sample.levels[:-1], sample.levels[1:]
     ends = sample.values + np.array([[-half], [half]])
@@ -41,7 +106,7 @@ def statistics(density: UnivariateDensity, data: Observations) -> tuple[float, f
         ends[0] = np.nextafter(ends[0], -np.inf) - 1e-300
     low, high = density.cdf(ends).clip(1e-300, 1 - 1e-16)
     distance = max(np.abs(low - before).max(), np.abs(high - after).max())
-    # Between cells the sample's CDF is level, and the integral has a closed form.
+    # Between cells the empirical CDF is constant, and the integral has a closed form.
     last = high[-1] if sample.levels[-1] < 1 - 1e-9 else 1 - 1e-16
     first = low[0] if sample.levels[0] > 1e-9 else 1e-300
     start, stop, level = np.append(first, high), np.append(low, last), sample.levels
@@ -49,7 +114,7 @@ def statistics(density: UnivariateDensity, data: Observations) -> tuple[float, f
     between = level**2 * np.log(stop / start) - (1 - level) ** 2 * (
         np.log1p(-stop) - np.log1p(-start)
     )
-    # Within a cell, both CDFs are compared at their middles.
+    # Within a cell, both CDFs are compared at their midpoints.
     middle = (low + high) / 2
     within = ((before + after) / 2 - middle) ** 2 * (high - low) / (middle * (1 - middle))
     return data.n_eff * float((between - (stop - start)).sum() + within.sum()), float(distance)
@@ -59,71 +124,81 @@ def goodness(
     tuned: Tuned,
     data: Observations,
     seed: int,
-    progress: Progress | None = None,
-    samples: int = SAMPLES,
-) -> Goodness:
-    rng = np.random.default_rng(seed)
-    data = _at_most(data, rng)
-    if data.spec.heaped and not data.censored:  # its values lie on no grid, but the samples will
-        data = _recorder(data, rng)(data.values)
+    progress: Progress = no_progress,
+    samples: int = N_SAMPLES,
+) -> GoodnessOfFit:
+    """Test a family, refitting it to each sample."""
 
-    def refitted(datasets: list[Observations]) -> list[UnivariateDensity]:
+    def refit(datasets: list[Observations]) -> list[UnivariateDensity]:
         fits = fit_folds(tuned.estimator, [tuned.estimator], datasets)
         return [complete_density(fit, rows) for (fit,), rows in zip(fits, datasets, strict=True)]
 
-    (fit,) = refitted([data])
+    return _bootstrap(refit, data, seed, progress, samples)
+
+
+def _bootstrap(
+    refit: Callable[[list[Observations]], list[UnivariateDensity]],
+    data: Observations,
+    seed: int,
+    progress: Progress,
+    samples: int,
+) -> GoodnessOfFit:
+    rng = np.random.default_rng(seed)
+    data = _subsample(data, rng)
+    if data.spec.heaped and not data.censored:  # round it to the grid that the samples will have
+        data = _recorder(data, rng)(data.values)
+    (fit,) = refit([data])
     record, observed, simulated = _recorder(data, rng), statistics(fit, data), []
-    for done in range(0, samples, BATCH):
-        if progress:
-            progress(done / samples, f"sample {done + 1} of {samples}")
-        draws = [record(fit.rvs(len(data), rng)) for _ in range(min(BATCH, samples - done))]
+    for done in range(0, samples, BATCH_SIZE):
+        progress(done / samples, f"sample {done + 1} of {samples}")
+        draws = [record(fit.rvs(len(data), rng)) for _ in range(min(BATCH_SIZE, samples - done))]
         draws = [
             rows
             for rows in draws
             if len(rows.without_masses.ordered) > 1 and np.isfinite(rows.values).all()
         ]
-        simulated += list(map(statistics, refitted(draws), draws)) if draws else []
+        simulated += list(map(statistics, refit(draws), draws)) if draws else []
     if len(simulated) < samples / 2:
         raise DataError("Most samples from this fit cannot be refitted, so it cannot be tested.")
     p_values = (1 + (np.array(simulated) >= observed).sum(axis=0)) / (1 + len(simulated))
-    anderson_darling, kolmogorov_smirnov = map(Verdict, observed, p_values.tolist())
-    return Goodness(anderson_darling, kolmogorov_smirnov, len(data))
+    anderson_darling, kolmogorov_smirnov = map(Outcome, observed, p_values.tolist())
+    return GoodnessOfFit(anderson_darling, kolmogorov_smirnov, len(data))
 
 
-def _at_most(data: Observations, rng: np.random.Generator) -> Observations:
-    """Single rows, with counts spelled out."""
+def _subsample(data: Observations, rng: np.random.Generator) -> Observations:
+    """At most `MAX_ROWS` rows, with counts expanded."""
     if data.survey or is_unit(data.weights):
-        if len(data) <= MOST_ROWS:
+        if len(data) <= MAX_ROWS:
             return data
-        subset = data.take(rng.choice(len(data), MOST_ROWS, replace=False))
+        subset = data.take(rng.choice(len(data), MAX_ROWS, replace=False))
         weights = subset.weights * subset.n_eff / (subset.weights @ subset.weights)
         return replace(subset, weights=weights) if data.survey else subset
-    if data.n_eff <= MOST_ROWS:
+    if data.n_eff <= MAX_ROWS:
         return data.expand_counts()
-    drawn = rng.choice(int(data.n_eff), MOST_ROWS, replace=False)
+    drawn = rng.choice(int(data.n_eff), MAX_ROWS, replace=False)
     rows = data.take(np.searchsorted(np.cumsum(data.weights), drawn, "right"))
-    return replace(rows, weights=unit_weights(MOST_ROWS))
+    return replace(rows, weights=unit_weights(MAX_ROWS))
 
 
 def _recorder(data: Observations, rng: np.random.Generator) -> Callable[[Array], Observations]:
-    """What the file would say of true values: rounded to its grid, and censored by its limits."""
-    column = data.spec
+    """A function that rounds and censors simulated values in the way that the data were."""
+    spec = data.spec
     anchor = data.without_masses.mode
-    plain, right, left = data.low == data.high, np.isinf(data.high), np.isinf(data.low)
-    between = ~(plain | right | left)
+    exact, right, left = data.low == data.high, np.isinf(data.high), np.isinf(data.low)
+    between = ~(exact | right | left)
     visits = np.unique(np.concatenate([[-np.inf, np.inf], data.low[between], data.high[between]]))
-    share_inspected = int(between.sum()) / max(int((between | plain).sum()), 1)
-    stops = _limits(data.values, right, rng)
-    starts = _limits(-data.values, left, rng)
+    interval_fraction = int(between.sum()) / max(int((between | exact).sum()), 1)
+    stops = _censoring_sampler(data.values, right, rng)
+    starts = _censoring_sampler(-data.values, left, rng)
 
     def record(x: Array) -> Observations:
-        if step := column.resolution:
-            on_mass = np.isin(x, column.point_masses)
+        if step := spec.resolution:
+            on_mass = np.isin(x, spec.point_masses)
             x = np.where(on_mass, x, anchor + step * np.round((x - anchor) / step))
         if not data.censored:
             return replace(data, low=x, high=x, in_order=False)
         slot, stop, start = np.searchsorted(visits, x), stops(), -starts()
-        inspected = between | (~plain & (rng.random(len(x)) < share_inspected))
+        inspected = between | (~exact & (rng.random(len(x)) < interval_fraction))
         low, high = np.where(inspected, visits[slot - 1], x), np.where(inspected, visits[slot], x)
         low, high = np.where(x > stop, stop, low), np.where(x > stop, np.inf, high)
         low, high = np.where(x < start, -np.inf, low), np.where(x < start, start, high)
@@ -132,10 +207,12 @@ def _recorder(data: Observations, rng: np.random.Generator) -> Callable[[Array],
     return record
 
 
-def _limits(values: Array, censored: Mask, rng: np.random.Generator) -> Callable[[], Array]:
-    """Draws each row's censoring limit: its own if known, else one beyond its value.
+def _censoring_sampler(
+    values: Array, censored: Mask, rng: np.random.Generator
+) -> Callable[[], Array]:
+    """A sampler of each row's censoring limit: the observed one, or else one beyond its value.
 
-    The limits' distribution is Kaplan and Meier's, with the roles of the two outcomes swapped.
+    Limits follow the reverse Kaplan-Meier estimate, which treats censoring as the event.
     """
     if not censored.any():
         return lambda: np.full(len(values), np.inf)

@@ -10,7 +10,7 @@ from scipy.stats import qmc
 from densitylib.core.arrays import Array
 from densitylib.core.errors import DataError
 from densitylib.estimators.parametric.newton import maximise
-from densitylib.inference.estimates import curvature_inverse
+from densitylib.inference.estimates import inverse_information
 
 LogPosterior = Callable[[Array], Array]  # (points, coordinates) -> (points,)
 CHAINS, WARM_UP, DRAWS = 16, 150, 300
@@ -44,7 +44,7 @@ def _peak(objective: LogPosterior, start: Array) -> tuple[Array, float]:
 def laplace(log_posterior: LogPosterior, start: Array) -> Gaussian:
     """The Gaussian with the posterior's peak and curvature."""
     peak, height = _peak(log_posterior, start)
-    covariance = curvature_inverse(log_posterior, peak)
+    covariance = inverse_information(log_posterior, peak)
     if np.isnan(covariance).any():
         raise DataError("This posterior has no clear peak to start from. Try a simpler family.")
     root = linalg.cholesky(covariance, lower=True)

@@ -70,21 +70,21 @@ def posterior(tuned: Tuned, data: Observations, seed: int, progress: Progress) -
         return estimates.log_likelihood(points) + prior.sum(axis=1)
 
     def members(points: Array) -> list[ParametricDensity]:
-        values, member = estimates.values(points), estimates.member
+        values, member = estimates.parameters(points), estimates.fitted
         return [
             replace(member, values=member.values | {n: float(v[at]) for n, v in values.items()})
             for at in range(len(points))
         ]
 
     progress(0.0, "Laplace")
-    laplace = approximate.laplace(log_posterior, estimates.peak)
+    laplace = approximate.laplace(log_posterior, estimates.mle)
     progress(0.1, "variational Bayes")
     variational = approximate.variational(log_posterior, laplace)
     progress(0.4, "MCMC")
     chains = approximate.metropolis(log_posterior, laplace, seed)
     flat = chains.reshape(-1, chains.shape[-1])
     points = {"Laplace": laplace.draws(), "Variational": variational.draws(), "MCMC": flat}
-    draws = {method: estimates.values(own) for method, own in points.items()}
+    draws = {method: estimates.parameters(own) for method, own in points.items()}
     mixed = tuple(complete_density(m, data) for m in members(flat[:: len(flat) // MIXED][:MIXED]))
     return Posterior(
         draws,

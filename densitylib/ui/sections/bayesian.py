@@ -17,7 +17,7 @@ from densitylib.inference.bayes.posterior import Posterior, posterior
 from densitylib.inference.bayes.summary import ParameterSummary
 from densitylib.inference.bayes.updating import first_rows, updated
 from densitylib.sharing.study import BAYESIAN, UNCHOSEN
-from densitylib.ui.sections.parametric import spoken
+from densitylib.ui.sections.parametric import parameter_label
 from densitylib.ui.shell.workspace import Workspace, progress_bar
 from densitylib.ui.widgets import controls, inputs, settings, text, views
 from densitylib.ui.widgets.export import Fitted, export_menu
@@ -89,7 +89,7 @@ def _parameter(workspace: Workspace, names: list[str]) -> str:
     if len(names) == 1:
         return names[0]
     return controls.choice(
-        "bayes_parameter", "Parameter", {n: spoken(n) for n in names}, of=workspace.column
+        "bayes_parameter", "Parameter", {n: parameter_label(n) for n in names}, of=workspace.column
     )
 
 
@@ -192,7 +192,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
         _export(method, curves)
 
     def chains() -> None:
-        controls.show(inference.traces(spoken(name), result.chains[name]))
+        controls.show(inference.traces(parameter_label(name), result.chains[name]))
         headings = {
             "median": "Median",
             "low": "95% from",
@@ -200,7 +200,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
             "r_hat": "R-hat",
             "effective_size": "Effective draws",
         }
-        named = table.rename(index=spoken)
+        named = table.rename(index=parameter_label)
         widths = dict.fromkeys(("median", "low", "high"), named.high - named.low)
         text.number_table(named, headings, "Parameter", widths | {"effective_size": 10})
         st.caption(
@@ -211,7 +211,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
         heights = workspace.cached(
             ("marginal", tuned.estimator, workspace.study.seed, name), lambda: result.curves(name)
         )
-        controls.show(inference.beliefs(spoken(name), *heights, summary))
+        controls.show(inference.beliefs(parameter_label(name), *heights, summary))
         st.caption(views.MAP_NOTE)
 
     with chart:

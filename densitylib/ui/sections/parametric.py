@@ -10,15 +10,19 @@ from densitylib.core import digits
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import inference
 from densitylib.inference.estimates import Estimates
-from densitylib.inference.goodness_of_fit import Goodness, goodness
+from densitylib.inference.goodness_of_fit import N_SAMPLES, GoodnessOfFit, goodness
 from densitylib.ui.shell.workspace import Workspace, progress_bar
 from densitylib.ui.widgets import controls, text
 
-SPOKEN = {"df": "degrees of freedom", "meanlog": "mean of the log", "sdlog": "sd of the log"}
+PARAMETER_LABELS = {
+    "df": "degrees of freedom",
+    "meanlog": "mean of the log",
+    "sdlog": "sd of the log",
+}
 
 
 def choose_family(workspace: Workspace, board: Leaderboard) -> str:
-    """Those that were ranked come first, in order. The best is the default."""
+    """The ranked families come first, in order. The best is the default."""
     ranked = [key for key in board.table.index if key in FAMILIES]
     labels = {key: f"{place}. {FAMILIES[key].label}" for place, key in enumerate(ranked, 1)}
     labels |= {key: family.label for key, family in FAMILIES.items() if key not in labels}
@@ -30,13 +34,13 @@ def choose_family(workspace: Workspace, board: Leaderboard) -> str:
 def say_if_none_fits(board: Leaderboard) -> None:
     families = board.table[board.table.method == "Parametric"]
     if clearly_behind(families).all():
-        rival = board.table[board.table.method != "Ensemble"].model.iloc[0]
-        rival = rival if rival not in families.model.to_numpy() else "Ensemble"
-        st.caption(f"**No family fits this column well**: “{rival}” predicts it clearly better.")
+        best = board.table[board.table.method != "Ensemble"].model.iloc[0]
+        best = best if best not in families.model.to_numpy() else "Ensemble"
+        st.caption(f"**No family fits this column well**: “{best}” predicts it clearly better.")
 
 
-def spoken(name: str) -> str:
-    return SPOKEN.get(name, name.replace("_", " "))
+def parameter_label(name: str) -> str:
+    return PARAMETER_LABELS.get(name, name.replace("_", " "))
 
 
 def key_figures(workspace: Workspace, estimates: Estimates) -> None:
@@ -44,7 +48,7 @@ def key_figures(workspace: Workspace, estimates: Estimates) -> None:
     table = workspace.cached(("estimates", key), estimates.table)
     summary = workspace.cached(("summary", key), estimates.summary)
     lines = {
-        spoken(str(name)): _estimate(row, workspace.data.precision)
+        parameter_label(str(name)): _estimate(row, workspace.data.precision)
         for name, row in table.iterrows()
     }
     text.facts(lines)
@@ -58,11 +62,11 @@ def key_figures(workspace: Workspace, estimates: Estimates) -> None:
         }
     )
     if workspace.data.spec.windowed:
-        st.caption("These describe the family itself, apart from point masses and cut-offs.")
+        st.caption("These describe the family itself, apart from point masses and truncation.")
 
 
 def _estimate(row: pd.Series, precision: float) -> str:
-    """One without a standard error is an end of the range, and is written like the data."""
+    """An estimate without a standard error is an endpoint, and is rounded like the data."""
     if row.pinned:
         return f"**{digits.exact(row.estimate)}** (pinned)"
     if not row.se > 0:
@@ -76,10 +80,10 @@ def details(workspace: Workspace, estimates: Estimates) -> None:
     summary = workspace.cached(("summary", key), estimates.summary)
     headings = {"estimate": "Estimate", "se": "Standard error", "low": "95% from", "high": "95% to"}
     errors = dict.fromkeys(headings, table.se.where(table.se > 0, workspace.data.precision))
-    text.number_table(table.rename(index=spoken), headings, "Parameter", errors)
+    text.number_table(table.rename(index=parameter_label), headings, "Parameter", errors)
     if (table.se.isna() & ~table.pinned).any():
         st.caption(
-            "An end of the range, or a parameter that the data hardly constrains, "
+            "An endpoint of the support, or a parameter that the data hardly constrains, "
             "has no standard error."
         )
     criteria = {"log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"}
@@ -94,13 +98,11 @@ def details(workspace: Workspace, estimates: Estimates) -> None:
 def surface_tab(workspace: Workspace, estimates: Estimates) -> None:
     free = estimates.likelihood.free
     if not free:
-        st.info(
-            "The likelihood has no smooth peak: each parameter is pinned or an end of the range."
-        )
+        st.info("The likelihood has no smooth maximum: each parameter is pinned or an endpoint.")
         return
     chart = st.container()
     pairs = {
-        f"{a},{b}": f"{spoken(a)} and {spoken(b)}"
+        f"{a},{b}": f"{parameter_label(a)} and {parameter_label(b)}"
         for at, a in enumerate(free)
         for b in free[at + 1 :]
     }
@@ -109,42 +111,37 @@ def surface_tab(workspace: Workspace, estimates: Estimates) -> None:
         if len(pairs) > 1
         else free
     )
-    axes, drops = workspace.cached(
+    axes, log_ratios = workspace.cached(
         ("surface", estimates.tuned.estimator, names), lambda: estimates.surface(names)
     )
-    peak = [estimates.member.values[name] for name in names]
+    mle = [estimates.fitted.values[name] for name in names]
     with chart:
-        controls.show(inference.surface([spoken(name) for name in names], axes, drops, peak))
+        controls.show(
+            inference.surface([parameter_label(name) for name in names], axes, log_ratios, mle)
+        )
 
 
 def tests_tab(workspace: Workspace, estimates: Estimates) -> None:
-    def compute() -> Goodness:
+    def compute() -> GoodnessOfFit:
         with progress_bar("Simulating") as progress:
             return goodness(estimates.tuned, workspace.data, workspace.study.seed, progress)
 
     result = workspace.cached(
         ("goodness", estimates.tuned.estimator, workspace.study.seed), compute
     )
-    tests = {
-        "Anderson-Darling": result.anderson_darling,
-        "Kolmogorov-Smirnov": result.kolmogorov_smirnov,
-    }
-    rejected = min(test.p_value for test in tests.values()) <= 0.05
+    table = result.table()
     st.markdown(
         "**The data does not look like a sample from this family.**"
-        if rejected
+        if table.p_value.min() <= 0.05
         else "**The tests find nothing against this family.** "
         "That does not prove it, least of all with few rows."
     )
-    table = pd.DataFrame({name: vars(test) for name, test in tests.items()}).T
     text.number_table(
         table, {"statistic": "Statistic", "p_value": "p-value"}, "Test", {"p_value": 0.1}
     )
-    subset = (
-        f" A random {result.rows:,} rows were tested." if result.rows < len(workspace.data) else ""
-    )
+    subset = f" A random {result.n:,} rows were tested." if result.n < len(workspace.data) else ""
     st.caption(
-        "Each p-value is the share of 199 samples from the fit that look at least as bad, after "
-        "being rounded, censored and refitted like the data. "
-        f"The smallest possible is 0.005.{subset}"
+        f"Parametric bootstrap: each p-value is the fraction of {N_SAMPLES} samples from the fit "
+        "whose statistic is at least as large, after being rounded, censored and refitted like "
+        f"the data. The smallest possible is {1 / (N_SAMPLES + 1):g}.{subset}"
     )
