@@ -4,19 +4,20 @@ from collections.abc import Mapping
 from functools import partial
 from html import escape
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from densitylib.analysis.joint.plot_data import Margin, Plane, histogram
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
 from densitylib.core.data.observations import Observations
 from densitylib.figures import fit
-from densitylib.figures.style import GREY, chart, faded, line
+from densitylib.figures.joint import planes
 from densitylib.sharing.exports.tables import parameter_table, quantile_table
 
-SHARES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
-DRAWS, BINS, MOST_MARGINS = 20_000, 40, 8
+QUANTILE_LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+MOST_MARGINS = 8
+GRID_SIZE = 80  # points along each axis of the contours
 POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #262730; max-width: 60rem; margin: 2rem auto;
@@ -41,50 +42,21 @@ def one_column(plot_data: PlotData, curve: fit.Curve, source: str) -> str:
     sections = {
         "Density": charts.pop("Density"),
         "Parameters": parameter_table(curve.density, 1),
-        "Quantiles": quantile_table(curve.density, SHARES),
+        "Quantiles": quantile_table(curve.density, QUANTILE_LEVELS),
         "How the column was read": pd.DataFrame([recorded]),
     }
     return _document(curve.label, plot_data.data, source, sections | charts)
 
 
 def several_columns(data: Observations, curve: fit.Curve, source: str) -> str:
-    draws = curve.density.rvs(DRAWS, random_state=0)
-    columns = data.values.T[:MOST_MARGINS]
-    edges = [np.histogram_bin_edges(np.quantile(x, [0.001, 0.999]), BINS) for x in columns]
+    margins = [Margin.of(curve.density, data, at) for at in range(data.dimensions)[:MOST_MARGINS]]
+    plane = Plane.of(curve.density, data, (0, 1), GRID_SIZE)
     sections = {
-        "The first two columns": _pair(data, draws, edges, curve),
+        "The first two columns": planes.over_histogram(plane, histogram(data, (0, 1)), data.names),
         "Parameters": parameter_table(curve.density, data.dimensions),
     }
-    for at, name in enumerate(data.names[:MOST_MARGINS]):
-        sections[f"Column: {name}"] = _margin(data, draws, edges[at], at, curve)
+    sections |= {f"Column: {margin.name}": planes.margin(margin, curve.label) for margin in margins}
     return _document(curve.label, data, source, sections)
-
-
-def _margin(
-    data: Observations, draws: np.ndarray, edges: np.ndarray, at: int, curve: fit.Curve
-) -> go.Figure:
-    middles, width = edges[1:] / 2 + edges[:-1] / 2, edges[1] - edges[0]
-    seen = np.histogram(data.values[:, at], edges, weights=data.weights)[0] / data.n_eff / width
-    drawn = np.histogram(draws[:, at], edges)[0] / len(draws) / width
-    bars = go.Bar(x=middles, y=seen, name="Data", marker_color=faded(GREY, 0.4))
-    traces = [bars, line(middles, drawn, curve.label, curve.style)]
-    return chart(traces, data.names[at], "Probability density", height=300, bargap=0)
-
-
-def _pair(
-    data: Observations, draws: np.ndarray, edges: list[np.ndarray], curve: fit.Curve
-) -> go.Figure:
-    x, y = (ends[::2] for ends in edges[:2])
-    seen = np.histogramdd(data.values[:, :2], (x, y), weights=data.weights)[0].T / data.n_eff
-    drawn = np.histogramdd(draws[:, :2], (x, y))[0].T / len(draws)
-    grid = {"x": x[1:] / 2 + x[:-1] / 2, "y": y[1:] / 2 + y[:-1] / 2}
-    shared = grid | {"showscale": False, "showlegend": True}
-    stroke = {"color": curve.style["color"], "width": 1.5}
-    cells = go.Heatmap(z=seen, name="Data", colorscale=["white", GREY], **shared)
-    contours = go.Contour(
-        z=drawn, name="Model", contours_coloring="none", line=stroke, ncontours=8, **shared
-    )
-    return chart([cells, contours], data.names[0], data.names[1])
 
 
 def _document(label: str, data: Observations, source: str, sections: Sections) -> str:

@@ -7,8 +7,6 @@ import pytest
 from scipy import stats
 
 import densitylib as dl
-from densitylib.analysis.joint.conditional import conditional
-from densitylib.analysis.joint.marginal import marginal
 from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
 
 pytestmark = pytest.mark.parametrize("key", [*SEVERAL_COLUMNS, "ensemble"])
@@ -96,13 +94,25 @@ def test_survey_weights_count(key):
 
 def test_margin_is_the_sum_over_the_grid(key):
     summed = cell_masses(key).sum(axis=1) / np.diff(EDGES[0])
-    heights = marginal(fitted(key), [0]).pdf(MIDDLES[0][:, None])
+    heights = fitted(key).marginal("column 1").pdf(MIDDLES[0])
     np.testing.assert_allclose(heights, summed, atol=0.005 * summed.max())
 
 
 def test_conditional_is_joint_over_margin(key):
     density, y = fitted(key), np.linspace(0, 5, 11)
-    given = conditional(density, 1, {0: 6.0})
-    ratio = density.pdf(np.column_stack([np.full(11, 6.0), y])) / marginal(density, [0]).pdf([6.0])
+    given = density.conditional("column 2", {"column 1": 6.0})
+    ratio = density.pdf(np.column_stack([np.full(11, 6.0), y])) / density.marginal("column 1").pdf(
+        6
+    )
     np.testing.assert_allclose(given.pdf(y), ratio, rtol=1e-6, atol=1e-10)
     assert given.cdf(np.median(given.rvs(4000, 0))) == pytest.approx(0.5, abs=0.03)
+
+
+def test_margins_and_conditionals_survive_json(key):
+    density, y = fitted(key), np.linspace(0, 5, 11)
+    for own in (density.marginal("column 2"), density.conditional("column 2", {"column 1": 6})):
+        restored = dl.Density.from_json(own.to_json())
+        np.testing.assert_allclose(restored.logpdf(y), own.logpdf(y), rtol=1e-12)
+        np.testing.assert_allclose(restored.cdf(own.ppf([0.1, 0.9])), [0.1, 0.9], rtol=1e-6)
+    swapped = dl.Density.from_json(density.marginal(["column 2", "column 1"]).to_json())
+    np.testing.assert_allclose(swapped.logpdf(ROWS[:, ::-1]), density.logpdf(ROWS), rtol=1e-6)

@@ -15,7 +15,6 @@ import numpy as np
 
 import densitylib as dl
 from densitylib import analysis, comparison, core, estimators
-from densitylib.analysis.joint.conditional import Unwarped
 from densitylib.core.distributions.density import _KINDS
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.estimators.registry import models
@@ -45,8 +44,7 @@ def examples():
     table = rng.normal(size=(60, 3)) @ rng.normal(size=(3, 3))
     heavy = rng.pareto(2, 2000).round(2)
     yield from map(member, FAMILIES)
-    warp = dl.fit(table, "copula").warps[0]
-    yield Unwarped(member("normal"), warp)
+    yield dl.fit(table, "copula").marginal("column 1")
     with_constant = np.column_stack([table, np.ones(60)])
     for data in (amounts, np.append(amounts, [0] * 30), counts, heavy, with_constant):
         for key in [*models(data.ndim), "ensemble"]:

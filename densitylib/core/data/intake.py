@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from densitylib.core.arrays import Array
 from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.data.frames import find_columns, to_numbers, to_pandas
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 
@@ -15,38 +15,27 @@ LARGEST_VALUE = 1e100  # beyond this, cubes of differences overflow
 
 
 def as_rows(data: Any) -> Observations:
+    data = to_pandas(data)
     if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
         data = data.iloc[:, 0]
     if isinstance(data, pd.DataFrame):
         names = tuple(map(str, data.columns))
-        values = np.column_stack([_numbers(column) for _, column in data.items()] or [np.empty(0)])
+        find_columns(names, names, "The data")  # refuses a repeated name
+        values = np.column_stack(
+            [to_numbers(column) for _, column in data.items()] or [np.empty(0)]
+        )
     else:
-        names = (str(data.name),) if isinstance(data, pd.Series) and data.name is not None else ()
+        names = (
+            (str(data.name),) if isinstance(data, pd.Series) and data.name not in (None, "") else ()
+        )
         if isinstance(getattr(data, "dtype", None), pd.IntervalDtype):
             intervals = pd.IntervalIndex(data)
             return replace(Observations.from_bounds(intervals.left, intervals.right), names=names)
-        values = _numbers(data)
+        values = to_numbers(data)
     if values.ndim not in (1, 2):
         raise DataError("The data must be one column of numbers, or a table of them.")
     values = values[:, 0] if values.shape[1:] == (1,) else values
     return Observations(values, values, unit_weights(len(values)), names=names)
-
-
-def _numbers(data: Any) -> Array:
-    name = f"The column “{data.name}”" if getattr(data, "name", None) else "The data"
-    try:
-        array = data if isinstance(data, pd.Series) else np.asarray(data)
-        if array.dtype.kind in "mMc":
-            raise TypeError
-        if isinstance(array, pd.Series):
-            return array.to_numpy(float, na_value=np.nan)
-        return (
-            np.ma.filled(data.astype(float), np.nan)
-            if np.ma.isMA(data)
-            else np.asarray(array, float)
-        )
-    except (TypeError, ValueError):
-        raise DataError(f"{name} does not hold plain numbers.") from None
 
 
 def weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
@@ -54,7 +43,7 @@ def weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
         return rows
     if counts is not None and survey is not None:
         raise DataError("Give counts or survey weights, not both.")
-    weights = np.ascontiguousarray(_numbers(survey if counts is None else counts))
+    weights = np.ascontiguousarray(to_numbers(survey if counts is None else counts))
     if weights.shape != (len(rows),):
         raise DataError(f"There are {weights.size:,} weights for {len(rows):,} rows.")
     if (weights < 0).any() or np.isinf(weights).any():

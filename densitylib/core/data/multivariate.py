@@ -1,6 +1,6 @@
 """Prepare several columns: set aside those that add nothing, and jitter the rounded ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.compression import is_unit, unit_weights
 from densitylib.core.data.observations import EXPAND_UP_TO, Observations
 from densitylib.core.distributions.density import AnyDensity
-from densitylib.core.distributions.joint import JointWrapper
+from densitylib.core.distributions.joint import NamedJoint
 from densitylib.core.errors import DataError
 
 MOST_COLUMNS = 200
@@ -111,30 +111,11 @@ def _needless(values: Array, steps: Array, names: tuple[str, ...]) -> dict[int, 
     return reasons
 
 
-@dataclass(frozen=True, eq=False)
-class Selected(JointWrapper, kind="selected"):
-    """A density of the columns that were not set aside. It also takes rows that have them all."""
-
-    used: tuple[int, ...]
-    offered: int
-
-    @property
-    def dimensions(self) -> int:
-        return len(self.used)
-
-    def logpdf(self, x: Array) -> Array:  # type: ignore[override]
-        x = np.asarray(x, float)
-        return self.inner.logpdf(x[..., self.used] if x.shape[-1:] == (self.offered,) else x)
-
-    def _logpdf(self, x: Array) -> Array:
-        return self.inner._logpdf(x)
-
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        return self.inner._sample(size, rng)
-
-
 def selected(density: AnyDensity, data: Observations) -> AnyDensity:
+    """Give a fit of several columns their names, and their positions in the input."""
+    if data.dimensions == 1:
+        return density
     dropped = {at for at, _, _ in data.spec.set_aside}
     offered = data.dimensions + len(dropped)
     used = tuple(at for at in range(offered) if at not in dropped)
-    return Selected(density, used, offered) if dropped else density
+    return NamedJoint(density, used, offered, data.names)

@@ -12,29 +12,25 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
-from densitylib.core.distributions.joint import JointWrapper
+from densitylib.core.distributions.joint import Annotation
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.core.threads import one_thread
-from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
-from densitylib.estimators.joint.network import Network, trained
-from densitylib.estimators.joint.rows import SEED, Standard
+from densitylib.estimators.joint.kernels import KernelMixture, fit_kernels
+from densitylib.estimators.joint.network import Network, train
+from densitylib.estimators.joint.standardize import SEED, Standardized
 
 TRAINING_ROWS = 1000
 CENTRES = 1500
 
 
 @dataclass(frozen=True, eq=False)
-class Decoded(JointWrapper, kind="autoencoder"):
+class AutoencoderDensity(Annotation, kind="autoencoder"):
     """`inner` holds the decoded codes and the noise around them."""
 
     network: Network
     centre: Array
     unit: Array
-
-    @property
-    def dimensions(self) -> int:
-        return len(self.centre)
 
     @property
     def params(self) -> dict[str, Any]:
@@ -50,12 +46,6 @@ class Decoded(JointWrapper, kind="autoencoder"):
 
     def reconstruct(self, x: Array) -> Array:
         return self.centre + self.unit * self.network.decode(self.encode(x))
-
-    def _logpdf(self, x: Array) -> Array:
-        return self.inner._logpdf(x)
-
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        return self.inner._sample(size, rng)
 
 
 @dataclass(frozen=True)
@@ -87,16 +77,20 @@ class Autoencoder(Estimator):
         return {"code size": self.code or 1}
 
     @one_thread()
-    def fit(self, data: Observations, progress: Callable[[float], object] | None = None) -> Decoded:
-        rows, size = Standard.robust(data.subsample(CENTRES)), self.code or 1
+    def fit(
+        self, data: Observations, progress: Callable[[float], object] | None = None
+    ) -> AutoencoderDensity:
+        rows, size = Standardized.robust(data.subsample(CENTRES)), self.code or 1
         some = rows.subsample(TRAINING_ROWS * min(self.rounds, 2))
-        network = trained(some, size, self.hidden, self.rounds, progress)
+        network = train(some, size, self.hidden, self.rounds, progress)
         codes = network.encode(rows.z)
         owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), 4))
         # Half of Scott's bandwidth, because the noise around each decoded point smooths as well.
         bandwidth = 0.5 * len(codes) ** (-1 / (size + 4)) * codes.std(axis=0)
         noise = np.random.default_rng(SEED).normal(size=(len(owners), size))
         centres = network.decode(codes[owners] + bandwidth * noise)
-        fit = fitted_kernels(rows, centres, owners, diagonal=False)
-        kernels = Kernels(fit.weights, rows.points(centres), rows.spreads(fit.covariance))
-        return Decoded(kernels, network, rows.centre, rows.unit)
+        fit = fit_kernels(rows, centres, owners, diagonal=False)
+        kernels = KernelMixture(
+            fit.weights, rows.unscale(centres), rows.unscale_covariance(fit.covariance)
+        )
+        return AutoencoderDensity(kernels, network, rows.centre, rows.unit)

@@ -14,21 +14,18 @@ import numpy as np
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import Density
-from densitylib.core.distributions.joint import JointWrapper
+from densitylib.core.distributions.joint import JointDensity, JointWrapper
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import Setting, setting
-from densitylib.estimators.joint.ellipses import gaussian
+from densitylib.estimators.joint.elliptical import gaussian
 from densitylib.estimators.joint.margins import MARGINS, margins
-from densitylib.estimators.joint.warp import Warp
+from densitylib.estimators.joint.spline import RationalQuadraticSpline, SplineTransformed
 
 
 @dataclass(frozen=True, eq=False)
-class Warped(JointWrapper, kind="copula"):
-    warps: tuple[Warp, ...]
-
-    @property
-    def dimensions(self) -> int:
-        return len(self.warps)
+class CopulaDensity(JointWrapper, kind="copula"):
+    warps: tuple[RationalQuadraticSpline, ...]
 
     @property
     def params(self) -> dict[str, Any]:
@@ -39,21 +36,29 @@ class Warped(JointWrapper, kind="copula"):
         return self.inner.parameter_count + sum(warp.free for warp in self.warps)
 
     def _logpdf(self, x: Array) -> Array:
-        scores, stretch = normal_scores(self.warps, x)
-        return self.inner._logpdf(scores) + stretch
+        scores, log_jacobian = normal_scores(self.warps, x)
+        return self.inner._logpdf(scores) + log_jacobian
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         pairs = zip(self.warps, self.inner._sample(size, rng).T, strict=True)
         return np.column_stack([warp.inverse(z) for warp, z in pairs])
 
+    def _marginal(self, columns: Sequence[int]) -> JointDensity:
+        return CopulaDensity(self.inner._marginal(columns), tuple(self.warps[at] for at in columns))
 
-def normal_scores(warps: Sequence[Warp], x: Array) -> tuple[Array, Array]:
+    def _condition(self, x: Array) -> tuple[UnivariateDensity, float]:
+        scores, log_jacobian = normal_scores(self.warps[:-1], x[None])
+        density, evidence = self.inner._condition(scores[0])
+        return SplineTransformed(density, self.warps[-1]), evidence + log_jacobian[0]
+
+
+def normal_scores(warps: Sequence[RationalQuadraticSpline], x: Array) -> tuple[Array, Array]:
     """The rows' scores, and the log Jacobian of each row."""
-    scores, stretch = np.empty_like(x), np.zeros(len(x))
+    scores, log_jacobian = np.empty_like(x), np.zeros(len(x))
     for at, warp in enumerate(warps):
         scores[:, at], log_slopes = warp.forward(x[:, at])
-        stretch += log_slopes
-    return scores, stretch
+        log_jacobian += log_slopes
+    return scores, log_jacobian
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Independent(Estimator):
 
     def fit(self, data: Observations) -> Density:
         standard = gaussian(np.zeros(data.dimensions), np.eye(data.dimensions), free=0)
-        return Warped(standard, margins(data, "flexible"))
+        return CopulaDensity(standard, margins(data, "flexible"))
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class Copula(Estimator):
         return self.inner.chosen(data)
 
     def fit(self, data: Observations) -> Density:
-        return Warped(self.inner.fit(self._scores(data)), margins(data, self.margins))
+        return CopulaDensity(self.inner.fit(self._scores(data)), margins(data, self.margins))
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
@@ -101,7 +106,7 @@ class Copula(Estimator):
         inners = [candidate.inner for candidate in candidates]
         return [
             [
-                Warped(fit, margins(data, self.margins))
+                CopulaDensity(fit, margins(data, self.margins))
                 for fit in self.inner.fit_all(inners, [self._scores(data)])[0]
             ]
             for data in datasets

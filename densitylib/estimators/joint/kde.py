@@ -9,8 +9,8 @@ import numpy as np
 from densitylib.core.data.observations import Observations
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import POSITIVE, setting
-from densitylib.estimators.joint.kernels import Kernels, fitted_kernels
-from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.kernels import KernelMixture, fit_kernels
+from densitylib.estimators.joint.standardize import Standardized
 
 MOST_CENTRES = 3000  # scoring costs rows times centres
 FINEST = 1e-6  # narrower kernels are lost in the rounding of squared distances
@@ -18,7 +18,7 @@ WIDTHS = (1.5, 1.2, 1.0, 0.8)
 
 
 @dataclass(frozen=True)
-class Kde(Estimator):
+class MultivariateKde(Estimator):
     method = "KDE"
 
     width: float | None = setting(
@@ -51,19 +51,21 @@ class Kde(Estimator):
         subsample = {"centres": MOST_CENTRES} if len(data) > MOST_CENTRES else {}
         return {"width": self.width or 1.0, **subsample}
 
-    def fit(self, data: Observations) -> Kernels:
+    def fit(self, data: Observations) -> KernelMixture:
         return self.fit_all([self], [data])[0][0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Kernels]]:
+    ) -> list[list[KernelMixture]]:
         return [self._fits(candidates, data) for data in datasets]
 
-    def _fits(self, candidates: Sequence[Self], data: Observations) -> list[Kernels]:
+    def _fits(self, candidates: Sequence[Self], data: Observations) -> list[KernelMixture]:
         if self.bandwidth:
             spread = self.bandwidth**2 * np.eye(data.dimensions)
-            return [Kernels(data.weights / data.n_eff, data.values, spread)]
-        rows = Standard.robust(data.subsample(MOST_CENTRES))
-        fit = fitted_kernels(rows, rows.z, np.arange(len(rows.z)), self.diagonal)
-        centres, spread = rows.points(rows.z), rows.spreads(fit.covariance)
-        return [Kernels(fit.weights, centres, (c.width or 1) ** 2 * spread) for c in candidates]
+            return [KernelMixture(data.weights / data.n_eff, data.values, spread)]
+        rows = Standardized.robust(data.subsample(MOST_CENTRES))
+        fit = fit_kernels(rows, rows.z, np.arange(len(rows.z)), self.diagonal)
+        centres, spread = rows.unscale(rows.z), rows.unscale_covariance(fit.covariance)
+        return [
+            KernelMixture(fit.weights, centres, (c.width or 1) ** 2 * spread) for c in candidates
+        ]

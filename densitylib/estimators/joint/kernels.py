@@ -1,6 +1,6 @@
 """p(x) = sum of weight_i N(x | centre_i, H): many centres that share one covariance H."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,15 @@ import numpy as np
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.joint import JointDensity
-from densitylib.estimators.joint.ellipses import whitening
-from densitylib.estimators.joint.rows import RIDGE, Standard, shrunk, steadied
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.estimators.joint.elliptical import condition_components, whitening
+from densitylib.estimators.joint.standardize import (
+    RIDGE,
+    Standardized,
+    regularize_covariance,
+    shrink_covariance,
+)
+from densitylib.estimators.kde.density import KdeDensity
 
 BLOCK = 100_000  # pairs of a row and a centre that stay in the processor's cache
 ASKED_ROWS = 600  # that choose H
@@ -18,7 +25,7 @@ ROUNDS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Kernels(JointDensity, kind="joint_kernels"):
+class KernelMixture(JointDensity, kind="joint_kernels"):
     weights: Array
     centres: Array  # (centres, columns)
     covariance: Array
@@ -77,6 +84,17 @@ class Kernels(JointDensity, kind="joint_kernels"):
         noise = rng.normal(size=(size, self.dimensions)) @ np.linalg.cholesky(self.covariance).T
         return self.centres[rng.choice(len(self.centres), size, p=self.weights)] + noise
 
+    def _marginal(self, columns: Sequence[int]) -> JointDensity:
+        covariance = self.covariance[np.ix_(columns, columns)]
+        return KernelMixture(self.weights, self.centres[:, columns], covariance)
+
+    def _condition(self, x: Array) -> tuple[UnivariateDensity, float]:
+        weights, centres, sds, evidence = condition_components(
+            self.weights, self.centres, self.covariance[None], None, x
+        )
+        order = np.argsort(centres)
+        return KdeDensity(centres[order], weights[order], sds, float(sds[0])), evidence
+
 
 def _exponentiated(logs: Array) -> tuple[Array, Array]:
     """Each row's largest log, and in place of the logs their ratios to it."""
@@ -85,7 +103,9 @@ def _exponentiated(logs: Array) -> tuple[Array, Array]:
     return top, np.exp(np.maximum(logs, -700, out=logs), out=logs)  # exp is slow in underflow
 
 
-def fitted_kernels(rows: Standard, centres: Array, owners: Indices, diagonal: bool) -> Kernels:
+def fit_kernels(
+    rows: Standardized, centres: Array, owners: Indices, diagonal: bool
+) -> KernelMixture:
     """Kernels in standard units, whose H maximises the leave-one-out likelihood, by EM.
 
     Centre i comes from row `owners[i]`, takes its weight, and is left out when it is scored.
@@ -94,17 +114,19 @@ def fitted_kernels(rows: Standard, centres: Array, owners: Indices, diagonal: bo
     asked = np.arange(0, len(rows.z), -(-len(rows.z) // ASKED_ROWS))
     z, votes = rows.z[asked], rows.weights[asked] / rows.weights[asked].sum()
     scott = len(rows.z) ** (-2 / (rows.columns + 4))
-    spread = scott * shrunk(rows.covariance, 1.0 if diagonal else 0.1)
+    spread = scott * shrink_covariance(rows.covariance, 1.0 if diagonal else 0.1)
     for _ in range(ROUNDS):
         nearby, uses = np.empty_like(z), np.zeros(len(centres))
-        for block, logs, _ in Kernels(weights, centres, spread).log_joints(z):
+        for block, logs, _ in KernelMixture(weights, centres, spread).log_joints(z):
             logs[asked[block, None] == owners] = -np.inf
             shares = _exponentiated(logs)[1]
             parts = votes[block] / shares.sum(axis=1)
             nearby[block] = shares @ centres * parts[:, None]
             uses += parts @ shares
         spread = (z.T * votes) @ z - z.T @ nearby - nearby.T @ z + (centres.T * uses) @ centres
-        spread = shrunk(spread, 1.0) if diagonal else steadied(spread, len(z))
+        spread = (
+            shrink_covariance(spread, 1.0) if diagonal else regularize_covariance(spread, len(z))
+        )
         # Rows that repeat in a column would otherwise drive its bandwidth to zero.
         spread += (RIDGE + 1e-4 * scott) * np.eye(rows.columns)
-    return Kernels(weights, centres, spread)
+    return KernelMixture(weights, centres, spread)

@@ -8,10 +8,10 @@ from scipy.special import ndtri
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
-from densitylib.estimators.joint.bends import likeliest_bends
-from densitylib.estimators.joint.ellipses import log_profile
-from densitylib.estimators.joint.rows import Standard
-from densitylib.estimators.joint.warp import Warp
+from densitylib.estimators.joint.elliptical import log_generator
+from densitylib.estimators.joint.johnson_su import likeliest_bends
+from densitylib.estimators.joint.spline import RationalQuadraticSpline
+from densitylib.estimators.joint.standardize import Standardized
 from densitylib.estimators.mixture.estimator import VariationalMixture
 
 MARGINS = {"flexible": "Flexible: a mixture", "smooth": "Smooth: Johnson's SU"}
@@ -19,17 +19,21 @@ LEVELS = np.linspace(0, 1, 49)
 BEYOND = np.geomspace(0.003, 30, 14)  # knots past the extremes, in standard units
 
 # Several models share the margins of a training set, which are most of their cost.
-_FITTED: WeakKeyDictionary[Observations, dict[str, tuple[Warp, ...]]] = WeakKeyDictionary()
+_FITTED: WeakKeyDictionary[Observations, dict[str, tuple[RationalQuadraticSpline, ...]]] = (
+    WeakKeyDictionary()
+)
 
 
-def margins(data: Observations, kind: str) -> tuple[Warp, ...]:
+def margins(data: Observations, kind: str) -> tuple[RationalQuadraticSpline, ...]:
     known = _FITTED.setdefault(data, {})
     if kind not in known:
-        rows = Standard.robust(data)
+        rows = Standardized.robust(data)
         columns = [Observations(z, z, data.weights).ordered for z in rows.z.T]
         standard = _flexible(columns) if kind == "flexible" else _smooth(rows, columns)
         known[kind] = tuple(
-            Warp(centre + unit * warp.knots, warp.scores, warp.slopes / unit, warp.free)
+            RationalQuadraticSpline(
+                centre + unit * warp.knots, warp.scores, warp.slopes / unit, warp.free
+            )
             for warp, centre, unit in zip(standard, rows.centre, rows.unit, strict=True)
         )
     return known[kind]
@@ -44,24 +48,29 @@ def _knots(column: Observations) -> Array:
     return knots[np.append(True, np.diff(knots) > 1e-6)]
 
 
-def _flexible(columns: list[Observations]) -> list[Warp]:
+def _flexible(columns: list[Observations]) -> list[RationalQuadraticSpline]:
     """A variational mixture, whose size is tuned by its evidence and costs no validation rows."""
     estimator = VariationalMixture()
     fits = estimator.fit_all([estimator], columns)
     return [_tabulated(fit, _knots(column)) for (fit,), column in zip(fits, columns, strict=True)]
 
 
-def _tabulated(density: UnivariateDensity, knots: Array) -> Warp:
+def _tabulated(density: UnivariateDensity, knots: Array) -> RationalQuadraticSpline:
     # A faint wide Cauchy keeps the scores rising through gaps and tails, where F is flat.
     share, wide = 1e-4, 3.0
     below = (1 - share) * density.cdf(knots) + share * np.arctan2(wide, -knots) / np.pi
     heights = (1 - share) * density.pdf(knots) + share * wide / np.pi / (wide**2 + knots**2)
     scores = ndtri(below)
     rising = np.append(True, np.diff(np.maximum.accumulate(scores)) > 1e-9)
-    slopes = heights / np.exp(log_profile(scores**2, 1, None))
-    return Warp(knots[rising], scores[rising], slopes[rising], density.parameter_count)
+    slopes = heights / np.exp(log_generator(scores**2, 1, None))
+    return RationalQuadraticSpline(
+        knots[rising], scores[rising], slopes[rising], density.parameter_count
+    )
 
 
-def _smooth(rows: Standard, columns: list[Observations]) -> list[Warp]:
+def _smooth(rows: Standardized, columns: list[Observations]) -> list[RationalQuadraticSpline]:
     pairs = zip(likeliest_bends(rows), map(_knots, columns), strict=True)
-    return [Warp(knots, *bends.at(choice, knots), free=4) for (bends, choice), knots in pairs]
+    return [
+        RationalQuadraticSpline(knots, *bends.at(choice, knots), free=4)
+        for (bends, choice), knots in pairs
+    ]

@@ -10,9 +10,9 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
-from densitylib.estimators.joint.ellipses import Ellipses
-from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.elliptical import EllipticalMixture
 from densitylib.estimators.joint.search import QUICK, THOROUGH, Effort, Search
+from densitylib.estimators.joint.standardize import Standardized
 from densitylib.estimators.joint.updates import COVARIANCES
 
 SIZES = (1, 2, 3, 4, 6, 9, 14, 22)
@@ -20,7 +20,7 @@ ROWS_A_COMPONENT = 12
 
 
 @dataclass(frozen=True)
-class Mixture(Estimator):
+class MultivariateMixture(Estimator):
     method = "Mixture"
 
     components: int | None = setting(
@@ -52,18 +52,18 @@ class Mixture(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"components": self.components or 1}
 
-    def fit(self, data: Observations) -> Ellipses:
+    def fit(self, data: Observations) -> EllipticalMixture:
         return self._fits([self], data, THOROUGH)[0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Ellipses]]:
+    ) -> list[list[EllipticalMixture]]:
         return [self._fits(candidates, data, QUICK) for data in datasets]
 
     def _fits(
         self, candidates: Sequence[Self], data: Observations, effort: Effort
-    ) -> list[Ellipses]:
-        rows = Standard.robust(data)
+    ) -> list[EllipticalMixture]:
+        rows = Standardized.robust(data)
         search, fits = Search(rows, self.covariance, effort), []
         for one in candidates:
             size, prior = one.components or 1, one._prior(data)
@@ -71,7 +71,7 @@ class Mixture(Estimator):
                 raise DataError("This model needs more rows in every training set.")
             with np.errstate(all="ignore"):  # a leap may overflow, and is then dropped
                 fit = search.mixture(size, prior, one.heavy)
-            means, covariances = rows.points(fit.means), rows.spreads(fit.covariances)
+            means, covariances = rows.unscale(fit.means), rows.unscale_covariance(fit.covariances)
             fits.append(replace(fit, means=means, covariances=covariances))
         return fits
 
@@ -83,16 +83,16 @@ class Mixture(Estimator):
 
 
 @dataclass(frozen=True)
-class StudentT(Estimator):
+class MultivariateT(Estimator):
     method = "Parametric"
 
-    def fit(self, data: Observations) -> Ellipses:
+    def fit(self, data: Observations) -> EllipticalMixture:
         return _ONE_T.fit(data)
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Ellipses]]:
+    ) -> list[list[EllipticalMixture]]:
         return _ONE_T.fit_all([_ONE_T], datasets)
 
 
-_ONE_T = Mixture(components=1, heavy=True)
+_ONE_T = MultivariateMixture(components=1, heavy=True)

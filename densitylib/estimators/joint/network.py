@@ -8,7 +8,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.estimators.joint.pca import principal_axes
-from densitylib.estimators.joint.rows import SEED, Standard
+from densitylib.estimators.joint.standardize import SEED, Standardized
 
 GAIN = 0.5  # small enough that tanh starts out nearly straight
 ROUND = 50  # steps of L-BFGS between reports of progress
@@ -36,8 +36,12 @@ class Network:
         return sum(part.size for part in (*self.slopes, *self.offsets))
 
 
-def trained(
-    rows: Standard, code: int, hidden: int, rounds: int, progress: Callable[[float], object] | None
+def train(
+    rows: Standardized,
+    code: int,
+    hidden: int,
+    rounds: int,
+    progress: Callable[[float], object] | None,
 ) -> Network:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPRegressor

@@ -8,14 +8,14 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
-from densitylib.estimators.joint.ellipses import Ellipses, gaussian
-from densitylib.estimators.joint.rows import Standard, shrunk
+from densitylib.estimators.joint.elliptical import EllipticalMixture, gaussian
+from densitylib.estimators.joint.standardize import Standardized, shrink_covariance
 
 SHRINKAGES = (1.0, 0.6, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)
 
 
 @dataclass(frozen=True)
-class Normal(Estimator):
+class MultivariateNormal(Estimator):
     method = "Parametric"
     fewest_rows = 3
 
@@ -34,17 +34,19 @@ class Normal(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"shrinkage": self.shrinkage} if self.shrinkage else {}
 
-    def fit(self, data: Observations) -> Ellipses:
+    def fit(self, data: Observations) -> EllipticalMixture:
         return self.fit_all([self], [data])[0][0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
-    ) -> list[list[Ellipses]]:
-        return [[c._fitted(rows) for c in candidates] for rows in map(Standard.of, datasets)]
+    ) -> list[list[EllipticalMixture]]:
+        return [[c._fitted(rows) for c in candidates] for rows in map(Standardized.of, datasets)]
 
-    def _fitted(self, rows: Standard) -> Ellipses:
+    def _fitted(self, rows: Standardized) -> EllipticalMixture:
         share, columns = self.shrinkage or 0.0, rows.columns
         if not share and len(rows.z) <= columns:
             raise DataError("This model needs more rows than columns in every training set.")
         free = 2 * columns + (1 - share) * columns * (columns - 1) / 2
-        return gaussian(rows.centre, rows.spreads(shrunk(rows.covariance, share)), free)
+        return gaussian(
+            rows.centre, rows.unscale_covariance(shrink_covariance(rows.covariance, share)), free
+        )

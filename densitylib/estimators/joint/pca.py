@@ -11,11 +11,11 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import Density
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
-from densitylib.estimators.joint.ellipses import Ellipses, gaussian
-from densitylib.estimators.joint.kde import Kde
-from densitylib.estimators.joint.kernels import Kernels
-from densitylib.estimators.joint.mixture import Mixture
-from densitylib.estimators.joint.rows import RIDGE, Standard, steadied
+from densitylib.estimators.joint.elliptical import EllipticalMixture, gaussian
+from densitylib.estimators.joint.kde import MultivariateKde
+from densitylib.estimators.joint.kernels import KernelMixture
+from densitylib.estimators.joint.mixture import MultivariateMixture
+from densitylib.estimators.joint.standardize import RIDGE, Standardized, regularize_covariance
 
 LEADING = {"gaussian": "Gaussian (probabilistic PCA)", "mixture": "Mixture", "kde": "KDE"}
 MIXTURE_SIZES = (2, 4, 9)
@@ -74,22 +74,28 @@ class Pca(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
         if self.leading == "gaussian":
-            return [[c._gaussian(rows) for c in candidates] for rows in map(Standard.of, datasets)]
+            return [
+                [c._gaussian(rows) for c in candidates] for rows in map(Standardized.of, datasets)
+            ]
         return [self._flexible(candidates, data) for data in datasets]
 
-    def _inner(self) -> Mixture | Kde:
-        return Mixture(self.clusters) if self.leading == "mixture" else Kde(width=1.0)
+    def _inner(self) -> MultivariateMixture | MultivariateKde:
+        return (
+            MultivariateMixture(self.clusters)
+            if self.leading == "mixture"
+            else MultivariateKde(width=1.0)
+        )
 
-    def _gaussian(self, rows: Standard) -> Density:
+    def _gaussian(self, rows: Standardized) -> Density:
         """Tipping and Bishop's maximum likelihood: the discarded variances become their mean."""
         kept, (variances, axes) = self.components or 1, principal_axes(rows.covariance)
         variances[kept:] = variances[kept:].mean()
         free = rows.columns * (kept + 1) - kept * (kept - 1) / 2 + 1
-        return gaussian(rows.centre, rows.spreads((axes * variances) @ axes.T), free)
+        return gaussian(rows.centre, rows.unscale_covariance((axes * variances) @ axes.T), free)
 
     def _flexible(self, candidates: Sequence[Self], data: Observations) -> list[Density]:
-        rows = Standard.of(data)
-        variances, axes = principal_axes(steadied(rows.covariance, rows.n_eff))
+        rows = Standardized.of(data)
+        variances, axes = principal_axes(regularize_covariance(rows.covariance, rows.n_eff))
         fits = []
         for kept in dict.fromkeys(c.components or 1 for c in candidates):
             scores = rows.z @ axes[:, :kept]
@@ -100,13 +106,15 @@ class Pca(Estimator):
         return fits
 
 
-def _embedded(fit: Ellipses | Kernels, rows: Standard, variances: Array, axes: Array) -> Density:
+def _embedded(
+    fit: EllipticalMixture | KernelMixture, rows: Standardized, variances: Array, axes: Array
+) -> Density:
     """A density of the leading components, times a Gaussian for the rest, in the data's units."""
     leading, rest = axes[:, : fit.dimensions], axes[:, fit.dimensions :]
     noise = (rest * variances[fit.dimensions :]) @ rest.T
-    if isinstance(fit, Kernels):
-        spread = rows.spreads(leading @ fit.covariance @ leading.T + noise)
-        return Kernels(fit.weights, rows.points(fit.centres @ leading.T), spread)
-    spreads = rows.spreads(leading @ fit.covariances @ leading.T + noise)
+    if isinstance(fit, KernelMixture):
+        spread = rows.unscale_covariance(leading @ fit.covariance @ leading.T + noise)
+        return KernelMixture(fit.weights, rows.unscale(fit.centres @ leading.T), spread)
+    spreads = rows.unscale_covariance(leading @ fit.covariances @ leading.T + noise)
     free = fit.free + rest.shape[1] * (rows.columns + fit.dimensions + 3) / 2
-    return Ellipses(fit.weights, rows.points(fit.means @ leading.T), spreads, free)
+    return EllipticalMixture(fit.weights, rows.unscale(fit.means @ leading.T), spreads, free)

@@ -8,9 +8,9 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
-from densitylib.estimators.joint.ellipses import Ellipses
-from densitylib.estimators.joint.rows import SEED, Standard, steadied
-from densitylib.estimators.joint.tails import with_fitted_tails
+from densitylib.estimators.joint.degrees_of_freedom import fit_degrees_of_freedom
+from densitylib.estimators.joint.elliptical import EllipticalMixture
+from densitylib.estimators.joint.standardize import SEED, Standardized, regularize_covariance
 from densitylib.estimators.joint.updates import UNCORRELATED, Updates, features_of
 from densitylib.estimators.mixture import em
 
@@ -36,13 +36,13 @@ THOROUGH = Effort(rows=3000, starts=6, cycles=60, tolerance=1e-5, passes=30)
 class Search:
     """The rows of one training set, ready for mixtures of any size."""
 
-    def __init__(self, rows: Standard, covariance: str, effort: Effort) -> None:
+    def __init__(self, rows: Standardized, covariance: str, effort: Effort) -> None:
         self.rows, self.covariance, self.effort = rows, covariance, effort
         self.block = KEPT_FEATURES // len(features_of(rows.z[:1], covariance))
         self.some = rows.subsample(min(effort.rows, self.block))
         self.features = features_of(self.some.z, covariance)
 
-    def mixture(self, size: int, prior: float, heavy: bool) -> Ellipses:
+    def mixture(self, size: int, prior: float, heavy: bool) -> EllipticalMixture:
         """In standard units. `heavy` asks for t components."""
         some, covariance, effort = self.some, self.covariance, self.effort
         shares = self._partitions(size)
@@ -62,12 +62,12 @@ class Search:
             sums = sums[None, np.nan_to_num(values, nan=-np.inf).argmax()]
             rule = replace(rule, target=self._typical(rule, sums))
             if heavy:
-                rule = replace(rule, df=with_fitted_tails(_density(rule, sums), some).df)
+                rule = replace(rule, df=fit_degrees_of_freedom(_density(rule, sums), some).df)
         if len(some.z) < len(self.rows.z):
             return _density(rule, self._polished(rule, sums))
         fit = _density(rule, sums)
         unseen = heavy and prior and covariance == "full"
-        return with_fitted_tails(fit, some, prior) if unseen else fit
+        return fit_degrees_of_freedom(fit, some, prior) if unseen else fit
 
     def _partitions(self, size: int) -> Array:
         """(starts, components, rows): the rows' weights, dealt out by k-means."""
@@ -95,7 +95,7 @@ class Search:
         counts, _, covariances = rule.maximise(sums)
         shares = (counts / counts.sum())[..., None, None]
         typical = np.linalg.inv((shares * np.linalg.inv(covariances)).sum(axis=(0, 1)))
-        return steadied(typical, self.some.n_eff) + THINNEST * np.eye(rule.columns)
+        return regularize_covariance(typical, self.some.n_eff) + THINNEST * np.eye(rule.columns)
 
     def _polished(self, rule: Updates, sums: Array) -> Array:
         reached = -np.inf
@@ -119,7 +119,7 @@ class Search:
         return features_of(self.rows.z[: self.block], self.covariance)
 
 
-def _density(rule: Updates, sums: Array) -> Ellipses:
+def _density(rule: Updates, sums: Array) -> EllipticalMixture:
     counts, means, covariances = (part[0] for part in rule.maximise(sums))
     size, columns = means.shape
     full = columns * (columns + 1) / 2
@@ -127,4 +127,4 @@ def _density(rule: Updates, sums: Array) -> Ellipses:
     free = size * (columns + 1) - 1 + shapes[rule.covariance] + (rule.df is not None)
     order = np.argsort(-counts)
     covariances = np.broadcast_to(covariances, (size, columns, columns))[order]
-    return Ellipses(counts[order] / counts.sum(), means[order], covariances, free, rule.df)
+    return EllipticalMixture(counts[order] / counts.sum(), means[order], covariances, free, rule.df)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from densitylib.core.arrays import Array, Indices, Mask
-from densitylib.estimators.joint.ellipses import log_profile
-from densitylib.estimators.joint.rows import RIDGE
+from densitylib.estimators.joint.elliptical import log_generator
+from densitylib.estimators.joint.standardize import RIDGE
 from densitylib.estimators.mixture import em
 
 COVARIANCES = {
@@ -107,7 +107,7 @@ class Updates:
         for start in range(0, len(weights), em.CHUNK):
             rows = slice(start, start + em.CHUNK)
             distances = np.maximum(squares @ features[:, rows], 0)
-            logs = log_profile(distances, self.columns, df) + heights[..., None]
+            logs = log_generator(distances, self.columns, df) + heights[..., None]
             logs, shares = em.responsibilities(logs, weights[rows])
             likelihood += logs @ weights[rows]
             sums[..., -1] += shares.sum(axis=-1)

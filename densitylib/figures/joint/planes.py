@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.joint.pictures import SHARES, Margin, Plane
+from densitylib.analysis.joint.plot_data import CONTOUR_LEVELS, Margin, Plane
 from densitylib.core.arrays import Array, Indices
 from densitylib.figures.style import BLUE, GREY, PALETTE, chart, faded, line, literal
 
@@ -41,7 +41,7 @@ def points(xy: Array, groups: Groups, size: float = 6, **more: Any) -> list[Trac
 
 
 def _rings(plane: Plane, width: float, **more: Any) -> Trace:
-    levels = {"start": 0, "end": len(SHARES) - 1, "size": 1, "coloring": "none"}
+    levels = {"start": 0, "end": len(CONTOUR_LEVELS) - 1, "size": 1, "coloring": "none"}
     return {
         "type": "contour",
         "x": plane.x,
@@ -80,6 +80,21 @@ def contours(plane: Plane, margins: Sequence[Margin], xy: Array, groups: Groups)
         xaxis2=edge | {"domain": [0.9, 1]},
         yaxis2=edge | {"domain": [0.86, 1]},
     )
+
+
+def margin(column: Margin, label: str) -> go.Figure:
+    bars, curve = _margin(column)
+    shown = {"showlegend": True, "hoverinfo": "x+y"}
+    traces = [bars | shown | {"name": "Data"}, curve | shown | {"name": literal(label)}]
+    return chart(traces, column.name, "Probability density", height=300, bargap=0)
+
+
+def over_histogram(plane: Plane, histogram: Sequence[Array], names: Sequence[str]) -> go.Figure:
+    """Contours over binned counts, for a file that should not hold single rows."""
+    cells: Trace = dict(zip("xyz", histogram, strict=True))
+    cells |= {"type": "heatmap", "name": "Data", "colorscale": ["white", GREY], "showscale": False}
+    traces = [cells | {"showlegend": True}, _rings(plane, 1.5, showlegend=True)]
+    return chart(traces, names[0], names[1])
 
 
 def surface(plane: Plane, names: Sequence[str]) -> go.Figure:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.joint.conditional import Prediction
-from densitylib.analysis.joint.dependence import as_correlation
+from densitylib.analysis.dependence import as_correlation
+from densitylib.analysis.joint.prediction import Prediction
 from densitylib.core.arrays import Array
 from densitylib.figures.joint.planes import TALL
 from densitylib.figures.style import BLUE, GREY, ORANGE, SKY, band, chart, line, literal

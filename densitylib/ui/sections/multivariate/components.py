@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.components import Principal, with_values
-from densitylib.analysis.joint.pictures import Margin, Plane
+from densitylib.analysis.joint.pca import PrincipalComponents, with_values
+from densitylib.analysis.joint.plot_data import Margin, Plane
 from densitylib.core.tuning import tune
-from densitylib.estimators.joint.mixture import Mixture
+from densitylib.estimators.joint.mixture import MultivariateMixture
 from densitylib.estimators.joint.pca import Pca
 from densitylib.figures import scores
 from densitylib.figures.joint import planes, summaries
@@ -19,8 +19,8 @@ from densitylib.ui.widgets import controls
 from densitylib.ui.widgets.export import Fitted, export_menu
 
 
-def _principal(workspace: Workspace) -> Principal:
-    return workspace.cached(("principal",), lambda: Principal.of(workspace.data))
+def _principal(workspace: Workspace) -> PrincipalComponents:
+    return workspace.cached(("principal",), lambda: PrincipalComponents.of(workspace.data))
 
 
 def _projection(workspace: Workspace, side: DeltaGenerator) -> None:
@@ -32,7 +32,7 @@ def _projection(workspace: Workspace, side: DeltaGenerator) -> None:
     split = workspace.study.split
 
     def compute() -> tuple[Plane, list[Margin]]:
-        fit = tune(Mixture(), rows, split).density
+        fit = tune(MultivariateMixture(), rows, split).density
         return Plane.of(fit, rows, (0, 1), 100), [Margin.of(fit, rows, at) for at in (0, 1)]
 
     with model.working("Fitting"):
@@ -76,7 +76,8 @@ def _whitening(workspace: Workspace, side: DeltaGenerator) -> None:
     data = workspace.data
     names = [data.names[at] for at in pair]
     own = workspace.cached(
-        ("principal", pair), lambda: Principal.of(with_values(data, data.values[:, pair], names))
+        ("principal", pair),
+        lambda: PrincipalComponents.of(with_values(data, data.values[:, pair], names)),
     )
     xy = data.values[drawn.rows][:, pair]
     panels = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from densitylib.analysis.joint.pictures import groups, some_rows
+from densitylib.analysis.joint.plot_data import groups, some_rows
 from densitylib.core.arrays import Indices
 from densitylib.core.data.multivariate import copies
 from densitylib.tables.columns import as_text

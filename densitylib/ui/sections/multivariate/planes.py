@@ -5,13 +5,14 @@ from itertools import combinations
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.pictures import SHARES, Margin, Plane, off_chart
+from densitylib.analysis.joint.plot_data import CONTOUR_LEVELS, Margin, Plane, off_chart
 from densitylib.figures.joint import planes
 from densitylib.ui.sections.multivariate import model, picking
 from densitylib.ui.shell.workspace import Workspace
 from densitylib.ui.widgets import controls
 
-RINGS = f"Contours hold {', '.join(f'{share:.0%}' for share in SHARES[::-1])} of the probability."
+_LEVELS = ", ".join(f"{level:.0%}" for level in CONTOUR_LEVELS[::-1])
+RINGS = f"Contours hold {_LEVELS} of the probability."
 
 
 def _plane(chosen: model.Chosen, pair: tuple[int, int], size: int) -> Plane:

@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint import dependence as measures
-from densitylib.analysis.joint.conditional import predict
+from densitylib.analysis import dependence as measures
+from densitylib.analysis.joint.prediction import predict
 from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core import digits
 from densitylib.core.arrays import Array
-from densitylib.core.distributions.density import Density
+from densitylib.core.distributions.joint import JointDensity
 from densitylib.core.errors import DataError
 from densitylib.figures.joint import summaries
 from densitylib.ui.sections.multivariate import model, picking
@@ -32,12 +32,13 @@ def conditional(workspace: Workspace, side: DeltaGenerator) -> None:
     with side:
         chosen, target = model.choose(workspace), picking.one(workspace, "joint_target", "Predict")
         fixed = picking.some(workspace, "joint_given", "Given", usual=1, most=20, apart_from=target)
-        given = {at: _fixed_value(workspace, at) for at in fixed}
+        name = workspace.data.names[target]
+        given = {workspace.data.names[at]: _fixed_value(workspace, at) for at in fixed}
         level = controls.choice("joint_level", "Interval", LEVELS, 0.9)
     result = chosen.cached(
-        ("predict", target, level, *given.items()), lambda fit: predict(fit, target, given, level)
+        ("predict", name, level, *given.items()), lambda fit: predict(fit, name, given, level)
     )
-    name, (low, high) = workspace.data.names[target], result.interval
+    low, high = result.interval
     mode, start, end = (
         digits.number(value, (high - low) / 4) for value in (result.mode, low, high)
     )
@@ -59,17 +60,18 @@ def dependence(workspace: Workspace, side: DeltaGenerator) -> None:
         st.info("Choose at least two columns to show.")
         return
     data, verdict = workspace.data, st.empty()
+    names = [data.names[at] for at in columns]
     verdict.markdown("Comparing the model with independent columns…")
 
-    def measure(fit: Density) -> tuple[Array, Array]:
+    def measure(fit: JointDensity) -> tuple[Array, Array]:
         with progress_bar("Measuring") as progress:
             nats = measures.mutual_information(
-                fit, columns, progress=lambda share: progress(share, "each pair")
+                fit, names, progress=lambda done: progress(done, "each pair")
             )
-        return measures.correlations(data, columns), nats
+        return measures.correlations(data, columns), nats.to_numpy()
 
     maps = chosen.cached(("dependence", columns), measure)
-    controls.show(summaries.dependence(*maps, [data.names[at] for at in columns]), "dependence")
+    controls.show(summaries.dependence(*maps, names), "dependence")
     st.caption(
         "Correlation sees straight lines in the data. Mutual information sees any relation that "
         "the model has found, and is coloured like the correlation that would carry as much."

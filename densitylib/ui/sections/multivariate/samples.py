@@ -1,15 +1,17 @@
 """Real rows beside a model's own, and the autoencoder's code space."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.pictures import images, pixel_grid, some_rows, span
+from densitylib.analysis.joint.plot_data import images, pixel_grid, some_rows, span
 from densitylib.core.arrays import Array
 from densitylib.core.data.multivariate import selected
 from densitylib.core.distributions.density import Density
 from densitylib.core.fitting import require_fit
-from densitylib.estimators.joint.autoencoder import Autoencoder, Decoded
+from densitylib.estimators.joint.autoencoder import Autoencoder, AutoencoderDensity
 from densitylib.figures.joint import planes, summaries
 from densitylib.ui.sections.multivariate import model, picking
 from densitylib.ui.shell.workspace import Workspace, progress_bar
@@ -20,13 +22,18 @@ IMAGES = 10 * summaries.IMAGE_LINES
 PAGE_ROUNDS = 6  # one model that a person watches can train for longer than on the leaderboard
 
 
-def _beside(workspace: Workspace, side: DeltaGenerator, fit: Density) -> None:
+def _beside(
+    workspace: Workspace,
+    side: DeltaGenerator,
+    fit: Density,
+    reconstruct: Callable[[Array], Array] | None = None,
+) -> None:
     data = workspace.data
     if grid := pixel_grid(workspace.roles.columns):
         real = data.values[np.resize(some_rows(data, IMAGES), IMAGES)]
         strips: dict[str, Array] = {"Real": real}
-        if isinstance(fit, Decoded):
-            strips["Decoded"] = fit.reconstruct(real)
+        if reconstruct:
+            strips["Decoded"] = reconstruct(real)
         strips["Sampled"] = fit.rvs(IMAGES, workspace.study.seed)
         rest = workspace.cached(
             ("medians",), lambda: workspace.frame[list(workspace.roles.columns)].median()
@@ -62,17 +69,17 @@ def autoencoder(workspace: Workspace, side: DeltaGenerator) -> None:
         start = Autoencoder(code=min(2, data.dimensions - 1), rounds=PAGE_ROUNDS)
         network = model.configured(start, "network", "Network")
 
-    def train() -> Decoded:
+    def train() -> AutoencoderDensity:
         assert isinstance(network, Autoencoder)
         require_fit(network, data)
         with progress_bar("Training") as progress:
-            return network.fit(data, lambda share: progress(share, "the autoencoder"))
+            return network.fit(data, lambda done: progress(done, "the autoencoder"))
 
     fit = workspace.cached(("autoencoder", network), train)
     with side:
         export_model(workspace, "autoencoder", "Autoencoder", selected(fit, data))
     if view != views[0]:
-        _beside(workspace, side, fit)
+        _beside(workspace, side, fit, fit.reconstruct)
         return
     with side:
         drawn = picking.drawn(workspace)

@@ -10,10 +10,11 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
+from densitylib.core.distributions.wrappers import Wrapper
 
 
 @dataclass(frozen=True, eq=False)
-class Warp:
+class RationalQuadraticSpline:
     knots: Array
     scores: Array
     slopes: Array
@@ -46,3 +47,30 @@ class Warp:
         widths, rises = np.diff(self.knots), np.diff(self.scores)
         left, right = self.slopes[:-1] * widths / rises, self.slopes[1:] * widths / rises
         return np.array([self.knots[:-1], widths, self.scores[:-1], rises, left, right])
+
+
+@dataclass(frozen=True, eq=False)
+class SplineTransformed(Wrapper, kind="unwarped"):
+    """p(x) = inner(z) dz/dx, where z is the column's normal score."""
+
+    warp: RationalQuadraticSpline
+
+    @property
+    def parameter_count(self) -> float:
+        return self.inner.parameter_count + self.warp.free
+
+    def _logpdf(self, x: Array) -> Array:
+        scores, log_jacobian = self.warp.forward(x)
+        return self.inner.logpdf(scores) + log_jacobian
+
+    def _cdf(self, x: Array) -> Array:
+        return self.inner.cdf(self.warp.forward(x)[0])
+
+    def _sf(self, x: Array) -> Array:
+        return self.inner.sf(self.warp.forward(x)[0])
+
+    def _ppf(self, p: Array) -> Array:
+        return self.warp.inverse(self.inner._ppf(p))
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return self.warp.inverse(self.inner._sample(size, rng))

@@ -8,13 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from densitylib.analysis.joint.conditional import conditional
-from densitylib.analysis.joint.marginal import marginal
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.data.observations import Observations
-from densitylib.core.distributions.density import Density
+from densitylib.core.distributions.joint import JointDensity
 
-SHARES = (0.95, 0.8, 0.5, 0.2)  # of the probability, inside each contour
+CONTOUR_LEVELS = (0.95, 0.8, 0.5, 0.2)  # of the probability, inside each contour
 MOST_GROUPS = 12
 
 
@@ -29,13 +27,13 @@ class Margin:
     curve: Array
 
     @classmethod
-    def of(cls, density: Density, data: Observations, at: int) -> Self:
+    def of(cls, density: JointDensity, data: Observations, at: int) -> Self:
         values, (low, high) = data.values[:, at], span(data, at)
         bins = int(np.clip(2 * np.sqrt(data.n_eff), 5, 50))
         edges = np.linspace(low, high, bins + 1)
         bars = np.histogram(values, edges, weights=data.weights)[0] / np.diff(edges) / data.n_eff
         x = np.linspace(low, high, 200)
-        return cls(data.names[at], edges, bars, x, conditional(density, at, {}).pdf(x))
+        return cls(data.names[at], edges, bars, x, density.marginal(density.columns[at]).pdf(x))
 
 
 def span(data: Observations, at: int) -> tuple[float, float]:
@@ -70,20 +68,29 @@ class Plane:
     x: Array
     y: Array
     logs: Array  # (y, x)
-    levels: Array  # log densities of the smallest regions that hold the `SHARES`
+    levels: Array  # log densities of the smallest regions that hold the `CONTOUR_LEVELS`
 
     @classmethod
-    def of(cls, density: Density, data: Observations, pair: Sequence[int], size: int) -> Self:
-        both = marginal(density, pair)
+    def of(cls, density: JointDensity, data: Observations, pair: Sequence[int], size: int) -> Self:
+        both = density.marginal([density.columns[at] for at in pair])
         x, y = (_ticks(data, at, size) for at in pair)
-        levels = np.quantile(both.logpdf(both.rvs(2000, 0)), 1 - np.array(SHARES))
+        levels = np.quantile(both.logpdf(both.rvs(2000, 0)), 1 - np.array(CONTOUR_LEVELS))
         return cls(x, y, both.logpdf(np.stack(np.meshgrid(x, y), axis=-1)), levels)
 
     @property
     def rings(self) -> Array:
         """The grid on a scale where the contours lie at 0, 1, 2..."""
         ends = [self.levels[0] - 6, *self.levels, self.levels[-1] + 0.9]
-        return np.interp(self.logs, ends, [-4, *range(len(SHARES)), len(SHARES) - 0.1])
+        return np.interp(
+            self.logs, ends, [-4, *range(len(CONTOUR_LEVELS)), len(CONTOUR_LEVELS) - 0.1]
+        )
+
+
+def histogram(data: Observations, pair: Sequence[int], bins: int = 20) -> tuple[Array, ...]:
+    """The bin edges of two columns, and the fraction of the rows in each cell, as (y, x)."""
+    ranges = [span(data, at) for at in pair]
+    counts, (x, y) = np.histogramdd(data.values[:, pair], bins, ranges, weights=data.weights)
+    return x, y, counts.T / data.n_eff
 
 
 def some_rows(data: Observations, most: int) -> Indices:

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from densitylib.estimators.joint.ellipses import Ellipses, log_profile
-from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.elliptical import EllipticalMixture, log_generator
+from densitylib.estimators.joint.standardize import Standardized
 
 DFS = np.geomspace(1, 200, 40)[:, None]
 LARGEST_LEVERAGE = 0.9
 
 
-def with_fitted_tails(fit: Ellipses, rows: Standard, prior: float | None = None) -> Ellipses:
+def fit_degrees_of_freedom(
+    fit: EllipticalMixture, rows: Standardized, prior: float | None = None
+) -> EllipticalMixture:
     """With the likeliest degrees of freedom, and the common scale that goes with them.
 
     A component lies closer to its own rows than to new ones. Given the `prior` that it was fitted
@@ -30,6 +32,6 @@ def with_fitted_tails(fit: Ellipses, rows: Standard, prior: float | None = None)
     for _ in range(4):
         pulls = rows.weights / (DFS * scales + squares)
         scales = (pulls @ squares / pulls.sum(axis=1) / columns + 1e-6)[:, None]
-    logs = log_profile(squares / scales, columns, DFS) - columns / 2 * np.log(scales)
+    logs = log_generator(squares / scales, columns, DFS) - columns / 2 * np.log(scales)
     best = (logs @ rows.weights).argmax()
     return replace(fit, covariances=fit.covariances * scales[best], df=DFS[best].item())

@@ -8,11 +8,11 @@ import numpy as np
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.estimators.joint.pca import principal_axes
-from densitylib.estimators.joint.rows import Standard
+from densitylib.estimators.joint.standardize import Standardized
 
 
 @dataclass(frozen=True, eq=False)
-class Principal:
+class PrincipalComponents:
     variances: Array
     axes: Array  # (columns, components)
     centre: Array
@@ -20,7 +20,7 @@ class Principal:
 
     @classmethod
     def of(cls, data: Observations) -> Self:
-        rows = Standard.of(data)
+        rows = Standardized.of(data)
         return cls(*principal_axes(rows.covariance), rows.centre, rows.unit)
 
     @property

@@ -16,7 +16,7 @@ FARTHEST = 1e3  # sds. The squares of rows beyond this would leave no digits for
 
 
 @dataclass(frozen=True, eq=False)
-class Standard:
+class Standardized:
     """Rows as z = (x - centre) / unit, so that no fit depends on a column's units."""
 
     z: Array  # (rows, columns)
@@ -58,11 +58,11 @@ class Standard:
         rows = Observations(self.z, self.z, self.weights).subsample(most)
         return replace(self, z=rows.values, weights=rows.weights)
 
-    def points(self, z: Array) -> Array:
+    def unscale(self, z: Array) -> Array:
         """Standard points, in the data's units."""
         return self.centre + self.unit * z
 
-    def spreads(self, covariances: Array) -> Array:
+    def unscale_covariance(self, covariances: Array) -> Array:
         """Standard covariances, in the data's units."""
         return covariances * np.outer(self.unit, self.unit)
 
@@ -82,11 +82,11 @@ def covariance(z: Array, weights: Array) -> Array:
     return (centred.T * shares) @ centred + RIDGE * np.eye(z.shape[1])
 
 
-def shrunk(covariances: Array, share: float) -> Array:
+def shrink_covariance(covariances: Array, share: float) -> Array:
     """With every correlation moved this share of the way to zero."""
     return covariances * (1 - share + share * np.eye(covariances.shape[-1]))
 
 
-def steadied(covariances: Array, rows: float) -> Array:
+def regularize_covariance(covariances: Array, rows: float) -> Array:
     """Shrunk only as far as few rows demand: a tight relation between columns is worth keeping."""
-    return shrunk(covariances, min((covariances.shape[-1] / rows) ** 2, 0.5))
+    return shrink_covariance(covariances, min((covariances.shape[-1] / rows) ** 2, 0.5))

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from densitylib.core.arrays import Array
-from densitylib.estimators.joint.rows import Standard, steadied
+from densitylib.estimators.joint.standardize import Standardized, regularize_covariance
 
 SOFTNESS = np.geomspace(30, 0.01, 10)
 INSIDE = (0.5, 0.3, 0.7, 0.1, 0.9, 0.02, 0.98, 0, 1)  # origins, as quantiles
@@ -50,7 +50,7 @@ class Bends:
         return scores, 1 / (sd * np.hypot(offsets, softness))
 
 
-def likeliest_bends(rows: Standard) -> list[tuple[Bends, int]]:
+def likeliest_bends(rows: Standardized) -> list[tuple[Bends, int]]:
     """Each column's choice, searched from straight lines and from each column's own best."""
     some = rows.subsample(max(CELLS // rows.columns, FEWEST_ROWS))
     columns = zip(some.z.T, rows.z.min(axis=0), rows.z.max(axis=0), strict=True)
@@ -70,10 +70,12 @@ def _climbed(offers: list[Bends], choices: list[int], size: float) -> tuple[floa
         for at, offer in enumerate(offers):
             others = np.arange(len(offers)) != at
             links = offer.scores @ scores[others].T
-            among = steadied(correlations[others][:, others], size) + 1e-9 * np.eye(others.sum())
+            among = regularize_covariance(correlations[others][:, others], size) + 1e-9 * np.eye(
+                others.sum()
+            )
             unexplained = np.maximum(1 - np.vecdot(links @ np.linalg.inv(among), links), 1e-9)
             choices[at] = int((offer.stretches - np.log(unexplained) / 2).argmax())
             scores[at] = offer.scores[choices[at]]
             correlations[at, others] = correlations[others, at] = links[choices[at]]
     stretch = sum(offer.stretches[at] for offer, at in zip(offers, choices, strict=True))
-    return stretch - np.linalg.slogdet(steadied(correlations, size))[1] / 2, choices
+    return stretch - np.linalg.slogdet(regularize_covariance(correlations, size))[1] / 2, choices

@@ -1,6 +1,7 @@
 """p(x) = sum of weight_k N(x | mean_k, covariance_k), or of Student t. One term is a Gaussian."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from scipy.special import gammaln
 
 from densitylib.core.arrays import Array, log_sum_exp
 from densitylib.core.caching import cached_property
-from densitylib.core.distributions.joint import JointDensity
+from densitylib.core.distributions.joint import JointDensity, posterior_weights
+from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.estimators.mixture.density import GaussianMixtureDensity
 
 BLOCK = 400_000  # numbers in one temporary array
 
@@ -20,7 +23,7 @@ def whitening(covariances: Array) -> tuple[Array, Array]:
     return whiteners, np.log(np.diagonal(whiteners, axis1=-2, axis2=-1)).sum(axis=-1)
 
 
-def log_profile(squares: Array, columns: int, df: Any) -> Array:
+def log_generator(squares: Array, columns: int, df: Any) -> Array:
     """The standard normal's log density at these squared distances, or the t's if `df` is given."""
     if df is None:
         return -0.5 * (squares + columns * np.log(2 * np.pi))
@@ -29,8 +32,26 @@ def log_profile(squares: Array, columns: int, df: Any) -> Array:
     return height - power * np.log1p(squares / df)
 
 
+def condition_components(
+    weights: Array, means: Array, covariances: Array, df: float | None, x: Array
+) -> tuple[Array, Array, Array, float]:
+    """Weights, means and scales of the last column given that the others equal x, and log p(x).
+
+    `covariances` has one matrix for each component, or one for all.
+    """
+    # The whitener is triangular: its last row is the regression on x, over the residual's sd.
+    whiteners, log_determinants = whitening(covariances)
+    white = (whiteners[..., :-1] @ (x - means[:, :-1])[..., None])[..., 0]
+    squares, sds = np.square(white[:, :-1]).sum(axis=1), 1 / whiteners[:, -1, -1]
+    logs = np.log(weights) + log_determinants + np.log(sds) + log_generator(squares, len(x), df)
+    centres = means[:, -1] - sds * white[:, -1]
+    sds = sds * (np.ones(len(means)) if df is None else np.sqrt((df + squares) / (df + len(x))))
+    kept, posterior, evidence = posterior_weights(logs)
+    return posterior, centres[kept], sds[kept], evidence
+
+
 @dataclass(frozen=True, eq=False)
-class Ellipses(JointDensity, kind="joint_mixture"):
+class EllipticalMixture(JointDensity, kind="joint_mixture"):
     weights: Array
     means: Array  # (components, columns)
     covariances: Array  # (components, columns, columns); of a t, the scale matrices
@@ -66,7 +87,7 @@ class Ellipses(JointDensity, kind="joint_mixture"):
     def log_joint(self, squares: Array) -> Array:
         """(components, rows): log of weight times density, at these squared distances."""
         heights = np.log(self.weights) + self._whitening[1]
-        return heights[:, None] + log_profile(squares, self.dimensions, self.df)
+        return heights[:, None] + log_generator(squares, self.dimensions, self.df)
 
     def _logpdf(self, x: Array) -> Array:
         blocks = np.array_split(x, min(x.size * len(self.weights) // BLOCK + 1, len(x)))
@@ -81,6 +102,17 @@ class Ellipses(JointDensity, kind="joint_mixture"):
             draws[chosen == at] = self.means[at] + draws[chosen == at] @ root.T
         return draws
 
+    def _marginal(self, columns: Sequence[int]) -> JointDensity:
+        covariances = self.covariances[:, columns][..., columns]
+        return replace(self, means=self.means[:, columns], covariances=covariances)
 
-def gaussian(mean: Array, covariance: Array, free: float) -> Ellipses:
-    return Ellipses(np.ones(1), mean[None], covariance[None], free)
+    def _condition(self, x: Array) -> tuple[UnivariateDensity, float]:
+        weights, means, scales, evidence = condition_components(
+            self.weights, self.means, self.covariances, self.df, x
+        )
+        dfs = None if self.df is None else np.full(len(weights), self.df + len(x))
+        return GaussianMixtureDensity(weights, means, scales, dfs), evidence
+
+
+def gaussian(mean: Array, covariance: Array, free: float) -> EllipticalMixture:
+    return EllipticalMixture(np.ones(1), mean[None], covariance[None], free)
