@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Mask
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
 from densitylib.core.distributions.wrappers import Rounded, Truncated
@@ -45,6 +45,16 @@ class SmoothedPMF(UnivariateDensity, kind="tally"):
     @property
     def _smooth_share(self) -> float:
         return self.prior / (self.prior + float(self.counts.sum()))
+
+    def support(self) -> Interval:
+        ends = np.append(self.values, self.smooth.support() if self.prior else [])
+        return float(ends.min()), float(ends.max())
+
+    def tail_indices(self) -> Interval:
+        return self.smooth.tail_indices() if self.prior else (np.inf, np.inf)
+
+    def _breakpoints(self) -> Array:
+        return np.append(self.values - 1, self.values)
 
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return low == high

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Mask
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.data import compression
 from densitylib.core.data.observations import NORMAL_IQR, Observations
-from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.univariate import UnivariateDensity, pooled_variance
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 
@@ -36,6 +36,23 @@ class HistogramDensity(UnivariateDensity, kind="histogram"):
     def _levels(self) -> Array:
         return np.append(0, np.cumsum(self.shares))
 
+    def support(self) -> Interval:
+        filled = np.flatnonzero(self.shares)
+        return float(self.edges[filled[0]]), float(self.edges[filled[-1] + 1])
+
+    def tail_indices(self) -> Interval:
+        return np.inf, np.inf
+
+    def _breakpoints(self) -> Array:
+        return self.edges
+
+    def _mean(self) -> float:
+        return float(self.shares @ (self.edges[:-1] + self.edges[1:]) / 2)
+
+    def _var(self) -> float:
+        middles, widths = (self.edges[:-1] + self.edges[1:]) / 2, np.diff(self.edges)
+        return pooled_variance(self.shares, middles, widths**2 / 12)
+
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return self.edges.searchsorted(low) == self.edges.searchsorted(high)
 
@@ -45,6 +62,9 @@ class HistogramDensity(UnivariateDensity, kind="histogram"):
 
     def _cdf(self, x: Array) -> Array:
         return np.interp(x, self.edges, self._levels)
+
+    def _sf(self, x: Array) -> Array:
+        return np.interp(x, self.edges, np.append(np.cumsum(self.shares[::-1])[::-1], 0))
 
     def _ppf(self, p: Array) -> Array:
         return np.interp(p, self._levels, self.edges)

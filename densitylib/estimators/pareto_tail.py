@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import special
 
-from densitylib.core.arrays import Array, Mask
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.transforms import Transform
@@ -75,6 +75,16 @@ class Spliced(UnivariateDensity, kind="pareto_tail"):
         below, height = self.body._cdf(at)[0], np.exp(self.body._logpdf(at)[0])
         step = self.share / self.scale * below / max((1 - self.share) * height, 1e-300)
         return below, (min(max(step, 0.1), POWER / 2) - 1) / (POWER - 1)
+
+    def support(self) -> Interval:
+        end = self.threshold - self.scale / self.shape if self.shape < 0 else np.inf
+        return self.body.support()[0], end
+
+    def tail_indices(self) -> Interval:
+        return self.body.tail_indices()[0], 1 / self.shape if self.shape > 0 else np.inf
+
+    def _breakpoints(self) -> Array:
+        return np.array([self.threshold])
 
     def length_scale(self, x: Array) -> Array:
         excess = x - self.threshold

@@ -10,7 +10,9 @@ from scipy.special import ndtri
 from densitylib.core.arrays import Array
 
 Cdf = Callable[[Array], Array]
-FAR = 1e150
+FAR = 1e150  # the table's ends; the square is still a float
+LARGEST = 1e300  # a quantile beyond this counts as infinite
+SMALLEST_LEVEL = 1e-12  # that the table resolves
 PIECES = 16
 ROUNDS = 18  # 16 splits into 16 pieces single out any float, and the remainders need two more
 HALVINGS = 560  # from FAR to a whole number takes 500
@@ -35,7 +37,7 @@ def tabulate(cdf: Cdf) -> tuple[Array, Array]:
     levels = _monotone(cdf(_floats(ranks)))
     for _ in range(ROUNDS):
         widths = np.diff(ranks)
-        rises = np.diff(ndtri(np.clip(levels, 1e-12, 1 - 1e-12)))
+        rises = np.diff(ndtri(np.clip(levels, SMALLEST_LEVEL, 1 - SMALLEST_LEVEL)))
         coarse = np.flatnonzero((rises > 0.5) & (widths > 1))
         if not coarse.size:
             break
@@ -79,3 +81,22 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
         reached = np.where(found.f_x < 0, found.bracket[1], found.x)
         high[smooth] = np.where(np.isnan(found.x), high[smooth], reached)
     return high
+
+
+def first_reaching(rising: Cdf, levels: Array, whole: bool) -> Array:
+    """The smallest x at which a function that never falls reaches each level.
+
+    It only compares, so it keeps every digit of a level that is too small for `invert`'s table.
+    """
+    pieces = PIECES if len(levels) < 50 else 2  # many levels are quicker by bisection
+    low, high = (np.full(len(levels), end) for end in _ranks(np.array([-LARGEST, LARGEST])))
+    rows = np.arange(len(levels))
+    for _ in range(64 // int(np.log2(pieces)) + 2):
+        strides = np.maximum(high // pieces - low // pieces - 1, 1)
+        inner = low[:, None] + strides[:, None] * np.arange(1, pieces)
+        ranks = np.column_stack([low, np.minimum(inner, high[:, None]), high])
+        short = rising(_floats(ranks[:, 1:-1])) < levels[:, None]
+        passed = np.cumprod(short, axis=1).sum(axis=1)
+        low, high = ranks[rows, passed], ranks[rows, passed + 1]
+    x = _floats(high)
+    return np.where(np.abs(x) > LARGEST / 2, x * np.inf, np.round(x) if whole else x) + 0.0

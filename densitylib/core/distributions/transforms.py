@@ -6,13 +6,14 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit
 
-from densitylib.core.arrays import Array, Mask
+from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import Wrapper
 
 SCALES = {"raw": "Raw", "log": "Log", "logit": "Logit", "asinh": "Asinh (for two heavy tails)"}
+FAR_SCORE = 1e12  # so far out on a scale that only the leading term of a log density counts
 
 
 @dataclass(frozen=True)
@@ -95,17 +96,35 @@ class Transformed(Wrapper, kind="transformed"):
     scale: Transform
 
     def length_scale(self, x: Array) -> Array | float:
-        return np.minimum(self.inner.length_scale(self.scale.forward(x)), 1) * self.scale.jacobian(
-            x
-        )
+        on_scale = np.minimum(self.inner.length_scale(self.scale.forward(x)), 1)
+        return on_scale * self.scale.jacobian(x)
 
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return self.inner.smooth_between(self.scale.forward(low), self.scale.forward(high))
 
+    def support(self) -> Interval:
+        with np.errstate(over="ignore"):
+            low, high = self.scale.inverse(np.array(self.inner.support()))
+        return float(low), float(high)
+
+    def tail_indices(self) -> Interval:
+        """Where x grows like exp(|z|), a tail exp(-a |z|) becomes a power law of index a."""
+        indices = np.array(self.inner.tail_indices())
+        if self.scale.name != "raw":
+            rates = (self.inner.logpdf([-FAR_SCORE, FAR_SCORE]) / -FAR_SCORE).round(6)
+            rates[rates > 1e6] = np.inf  # lighter than exponential, as a normal is
+            indices = np.where(np.isfinite(indices), 0, rates)
+        lower, upper = np.where(np.isinf(self.support()), indices, np.inf)
+        return float(lower), float(upper)
+
+    def _breakpoints(self) -> Array:
+        with np.errstate(over="ignore"):
+            return self.scale.inverse(self.inner._breakpoints())
+
     def _logpdf(self, x: Array) -> Array:
-        stretch = self.scale.jacobian(x)
-        logs = self.inner.logpdf(self.scale.forward(x)) - np.log(stretch)
-        return np.where(stretch > 0, logs, -np.inf)
+        jacobian = self.scale.jacobian(x)
+        logs = self.inner.logpdf(self.scale.forward(x)) - np.log(jacobian)
+        return np.where(jacobian > 0, logs, -np.inf)
 
     def _cdf(self, x: Array) -> Array:
         return self.inner.cdf(self.scale.forward(x))

@@ -8,10 +8,17 @@ import numpy as np
 from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.integration import Function
 from densitylib.core.distributions.joint import JointWrapper
-from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
+from densitylib.core.distributions.univariate import (
+    UPPER_TAIL,
+    NestedDensity,
+    UnivariateDensity,
+    pooled_variance,
+)
 
 SMALLEST_SHARE = 1e-300
+LARGEST_COUNT = 1e12  # beyond it, the CDF at neighbouring counts differs by rounding error
 LOWEST_ACCEPTANCE = 0.2  # below it, inverting the CDF is quicker than rejection sampling
 REJECTION_ROUNDS = 8  # each leaves about the square root of the draws that were missing
 
@@ -61,7 +68,8 @@ class Truncated(Wrapper, kind="restricted"):
     @cached_property
     def _masses(self) -> Array:
         below, above = self._tails
-        return np.maximum(np.where(below[0] > 0.5, above[0] - above[1], below[1] - below[0]), 0)
+        upper = below[0] > UPPER_TAIL
+        return np.maximum(np.where(upper, above[0] - above[1], below[1] - below[0]), 0)
 
     @cached_property
     def share(self) -> float:
@@ -73,6 +81,25 @@ class Truncated(Wrapper, kind="restricted"):
             self.inner.length_scale(x), np.abs(x[:, None] - self._ends.ravel()).min(axis=1)
         )
 
+    def support(self) -> Interval:
+        starts, ends = self._ends[:, self._masses > 0] if self._masses.any() else self._ends
+        low, high = starts[0], ends[-1]
+        if self.discrete:
+            low, high = np.floor(low) + 1, np.floor(high)
+        inner_low, inner_high = self.inner.support()
+        return float(max(low, inner_low)), float(min(high, inner_high))
+
+    def tail_indices(self) -> Interval:
+        lower, upper = np.where(np.isinf(self.support()), self.inner.tail_indices(), np.inf)
+        return float(lower), float(upper)
+
+    def _breakpoints(self) -> Array:
+        return np.append(self.inner._breakpoints(), self._ends)
+
+    def _integrate(self, f: Function, low: float, high: float) -> float:
+        pieces = self._ends.clip(low, high).T
+        return sum(self.inner._integrate(f, start, end) for start, end in pieces) / self.share
+
     def _inside(self, x: Array) -> Mask:
         return ((x[:, None] >= self._ends[0]) & (x[:, None] <= self._ends[1])).any(axis=1)
 
@@ -81,13 +108,13 @@ class Truncated(Wrapper, kind="restricted"):
 
     def _cdf(self, x: Array) -> Array:
         below, above = self._tails
-        if below[0, 0] > 0.999:  # the window lies far out in the upper tail
+        if below[0, 0] > UPPER_TAIL:  # the window lies far out in the upper tail
             return self._gathered(above[0] - self.inner._sf(x)[:, None], x, start=0)
         return self._gathered(self.inner._cdf(x)[:, None] - below[0], x, start=0)
 
     def _sf(self, x: Array) -> Array:
         below, above = self._tails
-        if above[1, -1] > 0.999:
+        if above[1, -1] > UPPER_TAIL:
             return self._gathered(below[1] - self.inner._cdf(x)[:, None], x, start=1)
         return self._gathered(self.inner._sf(x)[:, None] - above[1], x, start=1)
 
@@ -133,6 +160,32 @@ class Inflated(Wrapper, kind="with_masses"):
     def length_scale(self, x: Array) -> Array | float:
         return np.minimum(self.inner.length_scale(x), np.abs(x[:, None] - self.values).min(axis=1))
 
+    def support(self) -> Interval:
+        ends = np.append(self.values, self.inner.support())
+        return float(ends.min()), float(ends.max())
+
+    def tail_indices(self) -> Interval:
+        return self.inner.tail_indices()
+
+    def _breakpoints(self) -> Array:
+        return np.append(self.inner._breakpoints(), self.values)
+
+    def _integrate(self, f: Function, low: float, high: float) -> float:
+        total = self.rest_share * self.inner._integrate(f, low, high)
+        if (held := (low < self.values) & (self.values <= high)).any():
+            total += (self.shares[held] * f(self.values[held])).sum()
+        return total
+
+    def _mean(self) -> float:
+        return self.shares @ self.values + self.rest_share * self.inner._mean()
+
+    def _var(self) -> float:
+        return pooled_variance(
+            np.append(self.shares, self.rest_share),
+            np.append(self.values, self.inner._mean()),
+            np.append(np.zeros(len(self.values)), self.inner._var()),
+        )
+
     def _logpdf(self, x: Array) -> Array:
         spread = (np.abs(x[:, None] - self.values) < self.width / 2) @ self.shares / self.width
         return np.logaddexp(np.log(spread), np.log(self.rest_share) + self.inner._logpdf(x))
@@ -168,9 +221,22 @@ class Rounded(Wrapper, kind="rounded"):
     def discrete(self) -> bool:
         return True
 
+    def support(self) -> Interval:
+        low, high = self.inner.support()
+        return float(np.floor(low + 0.5)), float(np.ceil(high - 0.5)) + 0.0
+
+    def tail_indices(self) -> Interval:
+        return self.inner.tail_indices()
+
+    def _breakpoints(self) -> Array:
+        return np.round(self.inner._breakpoints())
+
     def _logpdf(self, x: Array) -> Array:
         whole, which = np.unique(np.ceil(x - 0.5), return_inverse=True)
-        return np.log(self.inner.probability(whole - 0.5, whole + 0.5))[which]
+        logs = np.log(self.inner.probability(whole - 0.5, whole + 0.5))
+        if (huge := np.abs(whole) > LARGEST_COUNT).any():
+            logs[huge] = self.inner._logpdf(whole[huge])
+        return logs[which]
 
     def _cdf(self, x: Array) -> Array:
         return self.inner._cdf(np.floor(x) + 0.5)

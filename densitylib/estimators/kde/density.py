@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices, Mask, log_sum_exp
+from densitylib.core.arrays import EVERYWHERE, Array, Indices, Interval, Mask, log_sum_exp
 from densitylib.core.caching import cached_property
-from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.distributions.univariate import UnivariateDensity, pooled_variance
 from densitylib.estimators.kde.kernels import KERNELS
 
 BLOCK = 40_000  # pairs of a point and a centre that are held at once
@@ -36,6 +36,22 @@ class KdeDensity(UnivariateDensity, kind="kde"):
     @property
     def holds_data(self) -> bool:
         return True
+
+    def support(self) -> Interval:
+        kernel = KERNELS[self.kernel]
+        if kernel.logpdf:
+            return EVERYWHERE
+        reach = kernel.reach * self.widths
+        return float((self.centres - reach).min()), float((self.centres + reach).max())
+
+    def tail_indices(self) -> Interval:
+        return np.inf, np.inf
+
+    def _mean(self) -> float:
+        return float(self.shares @ self.centres)
+
+    def _var(self) -> float:
+        return pooled_variance(self.shares, self.centres, self.widths**2)  # kernels have variance 1
 
     def length_scale(self, x: Array) -> float:
         return float(self.widths.min()) if self.kernel == "gaussian" else 0.0

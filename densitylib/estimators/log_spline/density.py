@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import exprel
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import EVERYWHERE, Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.univariate import UnivariateDensity
 
@@ -35,6 +35,16 @@ class LogSplineDensity(UnivariateDensity, kind="log_spline"):
     @cached_property
     def _levels(self) -> Array:
         return self.tails[0] + np.append(0, np.cumsum(areas(self.knots, self.heights)))
+
+    def support(self) -> Interval:
+        low, high = np.where(self.tails > 0, EVERYWHERE, self.knots[[0, -1]])
+        return float(low), float(high)
+
+    def tail_indices(self) -> Interval:
+        return np.inf, np.inf
+
+    def _breakpoints(self) -> Array:
+        return self.knots
 
     def length_scale(self, x: Array) -> Array:
         rises = np.abs(np.diff(self.heights)) + 1

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from densitylib.core.arrays import Array, log_sum_exp
-from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.arrays import EVERYWHERE, Array, Interval, log_sum_exp
+from densitylib.core.distributions.univariate import UnivariateDensity, pooled_variance
 from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 
 BLOCK = 16_384
@@ -28,6 +28,20 @@ class GaussianMixtureDensity(UnivariateDensity, kind="mixture"):
     @property
     def parameter_count(self) -> float:
         return 3 * len(self.weights) - 1
+
+    def support(self) -> Interval:
+        return EVERYWHERE
+
+    def tail_indices(self) -> Interval:
+        index = np.inf if self.dfs is None else float(self.dfs.min())
+        return index, index
+
+    def _mean(self) -> float:
+        return float(self.weights @ self.means)
+
+    def _var(self) -> float:
+        inflation = 1 if self.dfs is None else 1 / (1 - 2 / self.dfs)
+        return pooled_variance(self.weights, self.means, self.sds**2 * inflation)
 
     def length_scale(self, x: Array) -> Array:
         """A narrow component matters only within a few of its own widths."""

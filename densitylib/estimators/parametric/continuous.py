@@ -1,6 +1,7 @@
 """The continuous families: textbook parameters, their scipy keywords, and where a fit starts."""
 
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ AT, REAL, PLUS = Kind.LOCATION, Kind.REAL, Kind.POSITIVE
 LIMITS = {"lower": Kind.BELOW_DATA, "upper": Kind.ABOVE_DATA}
 GUMBEL_SCALE = np.sqrt(6) / np.pi  # per standard deviation
 LOGISTIC_SCALE = np.sqrt(3) / np.pi
+SHAPE = itemgetter("shape")
 
 quick = partial(Family, invertible=True)
 positive = partial(quick, positive=True)
@@ -35,6 +37,15 @@ def _prentice(mu: Any, sigma: Any, q: Any) -> dict[str, Any]:
     """Prentice's form is smooth through the lognormal (q = 0), where scipy's scale underflows."""
     q = np.copysign(np.maximum(np.abs(q), 0.02 * np.maximum(sigma, 0.25)), q)
     return {"a": q**-2.0, "c": q / sigma, "scale": np.exp(mu + sigma / q * np.log(q**2))}
+
+
+def _prentice_index(values: dict[str, float]) -> float:
+    shapes = _prentice(values["mu"], values["sigma"], values["q"])
+    return -shapes["a"] * shapes["c"] if shapes["c"] < 0 else np.inf
+
+
+def _extreme_value_index(values: dict[str, float]) -> float:
+    return 1 / values["shape"] if values["shape"] > 0 else np.inf
 
 
 def _skew_normal_start(m: Moments) -> tuple[Any, ...]:
@@ -104,14 +115,14 @@ CONTINUOUS = [
           _located, lambda m: (m.mean, m.sd), closed_form=True),
     quick("student_t", "Student t", "Symmetric", stats.t, {"centre": AT, "scale": PLUS, "df": PLUS},
           lambda centre, scale, df: {"df": df, "loc": centre, "scale": scale},
-          lambda m: (m.median, 0.9 * m.spread, 6)),
+          lambda m: (m.median, 0.9 * m.spread, 6), tail_index=itemgetter("df")),
     quick("logistic", "Logistic", "Symmetric", stats.logistic, {"centre": AT, "scale": PLUS},
           _located, lambda m: (m.median, LOGISTIC_SCALE * m.sd)),
     quick("laplace", "Laplace", "Symmetric", stats.laplace, {"centre": AT, "scale": PLUS},
           _located, lambda m: (m.median, m.average(abs(m.x - m.median[:, None])) + 1e-12 * m.sd),
           closed_form=True, kinked=True),
     quick("cauchy", "Cauchy", "Symmetric", stats.cauchy, {"centre": AT, "scale": PLUS},
-          _located, lambda m: (m.median, 0.6 * m.spread)),
+          _located, lambda m: (m.median, 0.6 * m.spread), tail_index=lambda _: 1),
     quick("generalised_normal", "Generalised normal", "Symmetric", stats.gennorm,
           {"centre": AT, "scale": PLUS, "shape": PLUS},
           lambda centre, scale, shape: {"beta": shape, "loc": centre, "scale": scale},
@@ -137,12 +148,13 @@ CONTINUOUS = [
     quick("gev", "Generalised extreme value", "Extreme value", stats.genextreme,
           {"location": AT, "scale": PLUS, "shape": Kind.OVER_MINUS_ONE},
           lambda at, scale, shape: {"c": -shape, "loc": at, "scale": scale},
-          lambda m: (*_gumbel_start(m), 0)),
+          lambda m: (*_gumbel_start(m), 0), tail_index=_extreme_value_index),
     positive("frechet", "Fréchet", "Extreme value", stats.invweibull,
-             {"shape": PLUS, "scale": PLUS}, _shaped("c"), partial(_weibull_start, side=-1)),
+             {"shape": PLUS, "scale": PLUS}, _shaped("c"), partial(_weibull_start, side=-1),
+             tail_index=SHAPE),
     positive("generalised_pareto", "Generalised Pareto", "Extreme value", stats.genpareto,
              {"shape": Kind.OVER_MINUS_ONE, "scale": PLUS}, _shaped("c"),
-             lambda m: (0.05, m.mean)),
+             lambda m: (0.05, m.mean), tail_index=_extreme_value_index),
 
     positive("exponential", "Exponential", "Positive", stats.expon, {"rate": PLUS},
              lambda rate: {"scale": 1 / rate}, lambda m: (1 / m.mean,), closed_form=True),
@@ -151,21 +163,23 @@ CONTINUOUS = [
     positive("generalised_gamma", "Generalised gamma", "Positive", stats.gengamma,
              {"mu": REAL, "sigma": PLUS, "q": REAL}, _prentice,
              lambda m: (m.log_mean, m.log_sd, np.where(m.median > m.typical, 0.3, -0.3)),
-             safe={"q": (-5, 5)}),
+             safe={"q": (-5, 5)}, tail_index=_prentice_index),
     positive("lognormal", "Lognormal", "Positive", stats.lognorm, {"meanlog": REAL, "sdlog": PLUS},
              lambda meanlog, sdlog: {"s": sdlog, "scale": np.exp(meanlog)},
              lambda m: (m.log_mean, m.log_sd), closed_form=True),
     positive("weibull", "Weibull", "Positive", stats.weibull_min, {"shape": PLUS, "scale": PLUS},
              _shaped("c"), _weibull_start),
     positive("log_logistic", "Log-logistic", "Positive", stats.fisk, {"shape": PLUS, "scale": PLUS},
-             _shaped("c"), lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical)),
+             _shaped("c"), lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical),
+             tail_index=SHAPE),
     positive("inverse_gaussian", "Inverse Gaussian", "Positive", laws.invgauss,
              {"mean": PLUS, "shape": PLUS},
              lambda mean, shape: {"mu": mean / shape, "scale": shape},
              lambda m: (m.mean, 1 / np.maximum(m.average(1 / m.x) - 1 / m.mean, 1e-15 / m.mean)),
              closed_form=True, invertible=False),
     positive("inverse_gamma", "Inverse gamma", "Positive", stats.invgamma,
-             {"shape": PLUS, "scale": PLUS}, _shaped("a"), _inverse_gamma_start),
+             {"shape": PLUS, "scale": PLUS}, _shaped("a"), _inverse_gamma_start,
+             tail_index=SHAPE),
     positive("rayleigh", "Rayleigh", "Positive", stats.rayleigh, {"sigma": PLUS},
              lambda sigma: {"scale": sigma}, lambda m: (np.sqrt(m.average(m.x**2) / 2),),
              closed_form=True),
@@ -179,12 +193,12 @@ CONTINUOUS = [
     positive("burr", "Burr XII", "Positive", stats.burr12, {"c": PLUS, "k": PLUS, "scale": PLUS},
              lambda c, k, scale: {"c": c, "d": k, "scale": scale},
              lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), 1, m.typical),
-             safe={"k": (0.03, np.inf)}),
+             safe={"k": (0.03, np.inf)}, tail_index=lambda v: v["c"] * v["k"]),
     positive("pareto", "Pareto", "Positive", stats.pareto,
              {"shape": PLUS, "minimum": Kind.POSITIVE_BELOW_DATA}, _shaped("b"), _pareto_start,
-             closed_form=True),
+             closed_form=True, tail_index=SHAPE),
     positive("lomax", "Lomax", "Positive", stats.lomax, {"shape": PLUS, "scale": PLUS},
-             _shaped("c"), lambda m: (4, 3 * m.mean)),
+             _shaped("c"), lambda m: (4, 3 * m.mean), tail_index=SHAPE),
 
     quick("uniform", "Uniform", "Bounded", stats.uniform, LIMITS, _between,
           lambda m: (m.lower, m.upper), closed_form=True),

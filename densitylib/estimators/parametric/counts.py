@@ -56,7 +56,8 @@ COUNTS = [
            lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m)))),
     Family("zipf", "Zipf", "Counts", laws.zipf, {"exponent": Kind.OVER_ONE},
            lambda exponent: {"a": exponent},
-           lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),)),
+           lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),),
+           tail_index=lambda values: values["exponent"] - 1),
     *map(_zero_inflated, _INFLATABLE),
 ]
 # fmt: on

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.parametric.continuous import CONTINUOUS
@@ -44,11 +44,30 @@ class ParametricDensity(UnivariateDensity, kind="family"):
 
     def moments(self) -> tuple[float, float]:
         """The mean and standard deviation; NaN where one does not exist."""
-        with np.errstate(all="ignore"):
-            mean, variance = map(float, self.family.law.stats(**self.keywords))
-        if not np.isfinite(mean):
-            return np.nan, np.nan
-        return mean, variance**0.5 if 0 <= variance < np.inf else np.nan
+        mean, sd = (value if np.isfinite(value) else np.nan for value in (self.mean(), self.std()))
+        return mean, sd
+
+    def support(self) -> Interval:
+        low, high = self.family.law.support(**self.keywords)
+        if "upper" in self.values:  # scipy's scale has one float of slack
+            high = self.values["upper"]
+        return float(low), float(high)
+
+    def tail_indices(self) -> Interval:
+        index = float(self.family.tail_index(self.values))
+        lower, upper = (index if np.isinf(end) else np.inf for end in self.support())
+        return lower, upper
+
+    @cached_property
+    def _stats(self) -> tuple[float, float]:
+        """scipy's mean and variance. Its formulas can overflow at extreme shapes."""
+        return self.family.law.stats(**self.keywords)
+
+    def _mean(self) -> float:
+        return self._stats[0] if np.isfinite(self._stats[0]) else super()._mean()
+
+    def _var(self) -> float:
+        return self._stats[1] if 0 < self._stats[1] < np.inf else super()._var()
 
     def _logpdf(self, x: Array) -> Array:
         logs = self.family.logpdf(x, self.keywords)

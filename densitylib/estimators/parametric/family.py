@@ -84,6 +84,8 @@ class Family:
     positive: bool = False  # lives above a threshold, which is 0 unless pinned or freed
     kinked: bool = False  # the likelihood has a corner at each row
     invertible: bool = False  # scipy's quantile function is quick
+    # From the parameters, the order at which moments become infinite, on each unbounded side.
+    tail_index: Callable[[dict[str, float]], float] = lambda _: np.inf
     # Beyond these, scipy's CDF underflows and no longer agrees with its density.
     safe: dict[str, tuple[float, float]] = field(default_factory=dict)
 

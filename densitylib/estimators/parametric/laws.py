@@ -108,6 +108,9 @@ class ZeroInflated:
         draws = self.base.rvs(size=size, random_state=random_state, **shapes)
         return draws * (random_state.random(size) >= extra)
 
+    def support(self, extra: float, **shapes: float) -> tuple[float, float]:
+        return self.base.support(**shapes)
+
     def stats(self, extra: float, **shapes: float) -> tuple[float, float]:
         mean, variance = self.base.stats(**shapes)
         return (1 - extra) * mean, (1 - extra) * (variance + extra * mean**2)
