@@ -21,7 +21,7 @@ def highest_point(logpdf: Callable[[Array], Array], knots: Array, whole: bool) -
     padded = np.concatenate([[-np.inf], logs, [-np.inf]])
     peaks = np.flatnonzero((logs > padded[:-2] + TIE) & (logs >= padded[2:] - TIE))
     peaks = peaks[np.argsort(-logs[peaks], kind="stable")[:PEAKS]]
-    found = np.array([_refine(logpdf, x, logs, peak, whole) for peak in peaks] or x[:1])
+    found = np.array([_refine(logpdf, x, logs, int(peak), whole) for peak in peaks] or x[:1])
     return float(found[logpdf(found).argmax()]) + 0.0  # no negative zero
 
 

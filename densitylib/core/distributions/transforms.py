@@ -95,6 +95,9 @@ class Transformed(Wrapper, kind="transformed"):
 
     scale: Transform
 
+    def _repr_details(self) -> list[str]:
+        return [f"scale={self.scale.name!r}"]
+
     def length_scale(self, x: Array) -> Array | float:
         on_scale = np.minimum(self.inner.length_scale(self.scale.forward(x)), 1)
         return on_scale * self.scale.jacobian(x)

@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,6 +12,9 @@ from scipy.special import ndtr
 
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
+from densitylib.core.data import intake
+from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.observations import Observations
 from densitylib.core.distributions import integration, modes, quantiles
 from densitylib.core.distributions.density import NESTED, Density
 from densitylib.core.distributions.integration import Function
@@ -23,6 +28,7 @@ KNOT_SCORES = np.arange(-24, 25) / 4  # normal scores of the quantiles that pane
 TAIL_REACH = np.array([1, 2, 4, 8, 16, 64, 1e3, 1e5, 1e8, 1e12, 1e18, 1e26, 1e36, 1e48, 1e60])
 # The mode is sought within this normal score. Further out a log-t, for one, rises without limit.
 MODE_SCORE = 3.5
+FEWEST_ROWS_FOR_STEP = 10  # any two values lie on a grid, and a few more often do by chance
 
 
 class UnivariateDensity(Density):
@@ -314,6 +320,26 @@ class UnivariateDensity(Density):
         """A distance within which the density near x is smooth; 0 if that is unknown."""
         return 0.0
 
+    def _row_scores(self, new: Any, weights: Any, resolution: float | None) -> tuple[Array, Array]:
+        # Both modules import this one.
+        from densitylib.core.observe import observe
+        from densitylib.core.scoring import log_scores
+
+        rows = new if isinstance(new, Observations) else intake.as_rows(new)
+        if rows.dimensions > 1:
+            raise DataError(f"This model is of one column, and the data has {rows.dimensions}.")
+        if resolution is not None and not 0 <= resolution < np.inf:
+            raise DataError("The resolution must be 0 or a positive number.")
+        described = rows.kept is not None and resolution is None
+        rows = intake.complete(intake.weighted(rows, None, weights))
+        if not described:
+            step = 1.0 if self.discrete else resolution
+            if step is None and len(rows) >= FEWEST_ROWS_FOR_STEP:
+                with suppress(DataError):  # rows that could not be fitted are scored as exact
+                    step = observe(replace(rows, kept=None)).spec.resolution
+            rows = replace(rows, spec=ColumnSpec(resolution=step or 0.0, counts=self.discrete))
+        return log_scores(self, rows), rows.weights
+
     @abstractmethod
     def _logpdf(self, x: Array) -> Array: ...
 
@@ -439,7 +465,7 @@ def _elementwise(function: Function, x: ArrayLike, far_left: float, far_right: f
     return result.reshape(x.shape)[()]
 
 
-def pooled_variance(weights: Array, means: ArrayLike, variances: ArrayLike) -> float:
+def pooled_variance(weights: Array, means: Array, variances: Array) -> float:
     """The variance of a mixture, by the law of total variance."""
     return float(weights @ (variances + np.square(means - weights @ means)))
 

@@ -43,6 +43,12 @@ class Wrapper(UnivariateDensity):
     def holds_data(self) -> bool:
         return self.inner.holds_data
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join([repr(self.inner), *self._repr_details()])})"
+
+    def _repr_details(self) -> list[str]:
+        return []
+
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return self.inner.smooth_between(low, high)
 
@@ -56,6 +62,9 @@ class Truncated(Wrapper, kind="restricted"):
     """`inner`, given that the value lies in one of the window's intervals."""
 
     window: tuple[Interval, ...]
+
+    def _repr_details(self) -> list[str]:
+        return [" or ".join(f"{low:g} to {high:g}" for low, high in self.window)]
 
     @cached_property
     def _ends(self) -> Array:
@@ -153,6 +162,9 @@ class Inflated(Wrapper, kind="with_masses"):
     def parameter_count(self) -> float:
         return self.inner.parameter_count + len(self.values)
 
+    def _repr_details(self) -> list[str]:
+        return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.shares, strict=True)]
+
     @property
     def rest_share(self) -> float:
         return 1 - float(self.shares.sum())
@@ -177,7 +189,7 @@ class Inflated(Wrapper, kind="with_masses"):
         return total
 
     def _mean(self) -> float:
-        return self.shares @ self.values + self.rest_share * self.inner._mean()
+        return float(self.shares @ self.values) + self.rest_share * self.inner._mean()
 
     def _var(self) -> float:
         return pooled_variance(

@@ -53,11 +53,12 @@ COUNTS = [
     Family("beta_binomial", "Beta-binomial", "Counts", laws.betabinom,
            {"trials": Kind.TRIALS, "alpha": PLUS, "beta": PLUS},
            lambda n, a, b: {"n": n, "a": a, "b": b},
-           lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m)))),
+           lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m))),
+           most_trials=1e6),  # its CDF is a sum over the trials
     Family("zipf", "Zipf", "Counts", laws.zipf, {"exponent": Kind.OVER_ONE},
            lambda exponent: {"a": exponent},
            lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),),
-           tail_index=lambda values: values["exponent"] - 1),
+           smallest_count=1, tail_index=lambda values: values["exponent"] - 1),
     *map(_zero_inflated, _INFLATABLE),
 ]
 # fmt: on

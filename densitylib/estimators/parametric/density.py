@@ -8,6 +8,7 @@ import numpy as np
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.errors import DataError
 from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.counts import COUNTS
 from densitylib.estimators.parametric.family import Family
@@ -41,6 +42,14 @@ class ParametricDensity(UnivariateDensity, kind="family"):
     @property
     def discrete(self) -> bool:
         return self.family.discrete
+
+    def _repr_name(self) -> str:
+        return self.key.title().replace("_", "")
+
+    def _after_loading(self) -> "ParametricDensity":
+        if fault := self.family.fault(self.values):
+            raise ValueError(fault)
+        return self
 
     def moments(self) -> tuple[float, float]:
         """The mean and standard deviation; NaN where one does not exist."""
@@ -96,5 +105,52 @@ class ParametricDensity(UnivariateDensity, kind="family"):
         return self.family.law.rvs(size=size, random_state=rng, **keywords).astype(float)
 
 
-def distribution(key: str, **values: float) -> ParametricDensity:
-    return ParametricDensity(key, {name: float(value) for name, value in values.items()})
+def distribution(key: str, /, **parameters: float) -> ParametricDensity:
+    """A member of a named family, with parameters that are given and not fitted.
+
+    Parameters
+    ----------
+    key : str
+        The family, such as "gamma". American spellings work here and in the parameters.
+    **parameters : float
+        By the names in a fit's `params`. A family of positive values also takes a `threshold`,
+        by default 0. The beta and the Kumaraswamy lie between 0 and 1 by default.
+
+    Raises
+    ------
+    DataError
+        If the family is unknown, or a parameter is missing, unknown or out of range.
+
+    Examples
+    --------
+    >>> dl.distribution("gamma", shape=2, rate=0.1).mean()
+    20.0
+    >>> dl.distribution("beta", alpha=2, beta=5)
+    Beta(alpha=2, beta=5, lower=0, upper=1)
+    """
+    family = FAMILIES.get(british_spelling(str(key)))
+    if family is None:
+        raise DataError(f"There is no family {key!r:.60}. Try: {', '.join(FAMILIES)}.")
+    given = respell(parameters)
+    for name, value in given.items():
+        try:
+            given[name] = float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise DataError(f"{name} must be one number, not {value!r:.40}.") from None
+    values = family.default_limits | given
+    if fault := family.fault(values):
+        raise DataError(f"{family.label} {fault}.")
+    return ParametricDensity(family.key, {n: values[n] for n in family.kinds if n in values})
+
+
+def british_spelling(name: str) -> str:
+    """A key or a parameter's name as the library spells it."""
+    return name.replace("generalized", "generalised").replace("center", "centre")
+
+
+def respell(values: dict[str, Any]) -> dict[str, Any]:
+    """The same values, under the library's spelling of their names."""
+    respelled = {british_spelling(name): value for name, value in values.items()}
+    if len(respelled) < len(values):
+        raise DataError("A parameter is given twice, in two spellings.")
+    return respelled

@@ -11,7 +11,7 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import ANY_NUMBER, POSITIVE, Setting, setting
-from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity
+from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity, respell
 from densitylib.estimators.parametric.family import Family, Kind
 from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import maximise
@@ -47,7 +47,7 @@ class Parametric(Estimator):
 
     @property
     def _has_limits(self) -> bool:
-        return self.key in ("beta", "kumaraswamy")
+        return bool(self.family.default_limits)
 
     def settings(self) -> dict[str, Setting]:
         pins = {
@@ -62,7 +62,7 @@ class Parametric(Estimator):
         return pins | (super().settings() if self.family.positive or self._has_limits else {})
 
     def configured(self, **values: Any) -> Self:
-        pins = self._checked(values)
+        pins = self._checked(respell(values))
         free = pins.pop("free_threshold", self.free_threshold)
         return replace(self, pinned=tuple((dict(self.pinned) | pins).items()), free_threshold=free)
 
@@ -76,15 +76,15 @@ class Parametric(Estimator):
         if family.discrete:
             if not (data.spec.counts or _exact_counts(data)):
                 return "needs counts: whole numbers from 0 up"
-            if self.key == "zipf" and first < 1:
-                return "needs counts from 1 up"
+            if family.smallest_count and first < family.smallest_count:
+                return f"needs counts from {family.smallest_count} up"
             if "extra_zeros" in family.parameters and (first >= 1 or data.spec.windowed):
                 return "needs zeros that are not already a point mass"
             if "trials" in family.parameters and last > pinned.get("trials", MOST_TRIALS):
                 return f"needs counts of at most {pinned.get('trials', MOST_TRIALS):g}"
         if family.positive and not self.free_threshold:
             threshold = pinned.get("threshold", 0)
-            if first < threshold or (first == threshold and self.key not in _DENSE_AT_ZERO):
+            if first < threshold or (first == threshold and not family.dense_at_threshold):
                 return f"needs values above {threshold:g}"
             if data.spread < 1e-5 * (first - threshold):  # scipy's formulas run out of digits
                 return f"cannot follow values that vary so little, so far from {threshold:g}"
@@ -103,7 +103,7 @@ class Parametric(Estimator):
             if np.isfinite(high - low):
                 known = {"lower": low - margin, "upper": high + margin}
             elif low == 0 and data.ordered.values[-1] < 1:
-                known = {"lower": 0.0, "upper": 1.0}
+                known = self.family.default_limits
         elif "trials" in self.family.parameters and high <= MOST_TRIALS:
             known = {"trials": np.floor(high)}
         return [replace(self, pinned=tuple((known | dict(self.pinned)).items()))]
@@ -143,7 +143,7 @@ class Parametric(Estimator):
                 lambda points, which: likelihood(points, open_[which]),
                 likelihood.start[open_],
                 tolerance / batch.n_eff[open_],
-                self.family.kinked,
+                self.family.nonsmooth,
                 steps,
             )
             for name, value in likelihood.parameters(best[:, None], open_).items():
@@ -159,9 +159,6 @@ class Parametric(Estimator):
             for at in winners
         ]
         return members, scores[winners]
-
-
-_DENSE_AT_ZERO = ("exponential", "half_normal", "lomax", "generalised_pareto", "gompertz")
 
 
 def _exact_counts(data: Observations) -> bool:

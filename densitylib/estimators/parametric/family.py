@@ -1,5 +1,6 @@
 """What a row of the table of families holds."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -25,6 +26,16 @@ class Kind(Enum):
     POSITIVE_BELOW_DATA = auto()
     BETWEEN_LIMITS = auto()
     TRIALS = auto()  # whole, so it is searched and not moved
+
+
+# What a given value must satisfy. Other kinds take any finite number.
+DOMAINS: dict[Kind, tuple[Callable[[float], bool], str]] = {
+    Kind.POSITIVE: (lambda value: value > 0, "a positive number"),
+    Kind.POSITIVE_BELOW_DATA: (lambda value: value > 0, "a positive number"),
+    Kind.PROBABILITY: (lambda value: 0 <= value <= 1, "between 0 and 1"),
+    Kind.OVER_ONE: (lambda value: value > 1, "above 1"),
+    Kind.TRIALS: (lambda value: value >= 1 and value % 1 == 0, "a whole number from 1 up"),
+}
 
 
 @dataclass(frozen=True)
@@ -82,12 +93,18 @@ class Family:
     start: Callable[[Moments], tuple[Any, ...]]
     closed_form: bool = False  # on plain rows, `start` is the maximum
     positive: bool = False  # lives above a threshold, which is 0 unless pinned or freed
-    kinked: bool = False  # the likelihood has a corner at each row
+    nonsmooth: bool = False  # the likelihood has a corner at each row
     invertible: bool = False  # scipy's quantile function is quick
     # From the parameters, the order at which moments become infinite, on each unbounded side.
     tail_index: Callable[[dict[str, float]], float] = lambda _: np.inf
     # Beyond these, scipy's CDF underflows and no longer agrees with its density.
     safe: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    # Parameters that may be left out. A fit takes these from the column's bounds.
+    default_limits: dict[str, float] = field(default_factory=dict)
+    dense_at_threshold: bool = False  # so a value may lie exactly on it
+    smallest_count: int = 0
+    most_trials: float = 1e15  # floats hold whole numbers up to 9e15
 
     @property
     def discrete(self) -> bool:
@@ -96,6 +113,25 @@ class Family:
     @property
     def kinds(self) -> dict[str, Kind]:
         return self.parameters | ({"threshold": Kind.BELOW_DATA} if self.positive else {})
+
+    def fault(self, values: dict[str, float]) -> str | None:
+        """Why these values are not the parameters of a member, in words that follow its label."""
+        kinds = self.kinds
+        if unknown := [name for name in values if name not in kinds]:
+            return f"has no parameter {unknown[0]!r:.40}. It has: {', '.join(kinds)}"
+        if missing := [name for name in self.parameters if name not in values]:
+            return f"needs a value for {' and '.join(missing)}"
+        for name, value in values.items():
+            allows, wanted = DOMAINS.get(kinds[name], (math.isfinite, "a finite number"))
+            if not (math.isfinite(value) and allows(value)):
+                return f"needs {name} to be {wanted}, not {value:g}"
+        if "lower" in values and not values["lower"] < values["upper"]:
+            return "needs lower to be below upper"
+        if "mode" in values and not values["lower"] <= values["mode"] <= values["upper"]:
+            return "needs mode to be between lower and upper"
+        if values.get("trials", 0) > self.most_trials:
+            return f"needs trials to be at most {self.most_trials:,.0f}"
+        return None
 
     def keywords(self, values: dict[str, Any]) -> dict[str, Any]:
         keywords = self.arguments(*(values[name] for name in self.parameters))

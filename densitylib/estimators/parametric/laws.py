@@ -1,4 +1,7 @@
-"""Distributions that scipy lacks, computes slowly, or lets underflow."""
+"""Distributions that scipy lacks, computes slowly, or lets underflow.
+
+Most subclass scipy's private classes, so each new release of scipy must pass the tests first.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -72,6 +75,26 @@ class _JohnsonSu(type(stats.johnsonsu)):  # type: ignore[misc]
         return np.log(b / np.sqrt(2 * np.pi)) - np.log(np.hypot(1, x)) - z * z / 2
 
 
+class _Laplace(type(stats.laplace)):  # type: ignore[misc]
+    def _logpdf(self, x: Array) -> Array:
+        return -np.abs(x) - np.log(2)
+
+
+class _Frechet(type(stats.invweibull)):  # type: ignore[misc]
+    def _logpdf(self, x: Array, c: Array) -> Array:
+        return np.log(c) - (c + 1) * np.log(x) - x**-c
+
+
+class _Pareto(type(stats.pareto)):  # type: ignore[misc]
+    def _logpdf(self, x: Array, b: Array) -> Array:
+        return np.log(b) - (b + 1) * np.log(x)
+
+
+class _LogLogistic(type(stats.fisk)):  # type: ignore[misc]
+    def _sf(self, x: Array, c: Array) -> Array:
+        return special.expit(-c * np.log(x))
+
+
 class _Zipf(type(stats.zipf)):  # type: ignore[misc]
     def _sf(self, k: Array, a: Array) -> Array:
         return special.zeta(a, np.floor(k) + 1) / special.zeta(a)
@@ -117,6 +140,10 @@ class ZeroInflated:
 
 
 beta = _Beta(a=0, b=1, name="beta")
+fisk = _LogLogistic(a=0, name="fisk")
+invweibull = _Frechet(a=0, name="invweibull")
+laplace = _Laplace(name="laplace")
+pareto = _Pareto(a=1, name="pareto")
 invgauss = _InverseGaussian(a=0, name="invgauss")
 johnsonsu = _JohnsonSu(name="johnsonsu")
 kumaraswamy = _Kumaraswamy(a=0, b=1, name="kumaraswamy")
