@@ -1,6 +1,6 @@
 """Kernel density estimation, on any scale, with fixed or adaptive bandwidths."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -88,17 +88,17 @@ class Kde(Estimator):
         """Rows within `run_width` bandwidths are merged."""
         scale, step = Transform.of(self.scale, data), data.spec.recorded_step
         local = _abramson(data, scale) if self.adaptive else None
-        run_width *= local[1].min() if local else 1.0
+        warp = _bandwidth_scale(*local, self.kernel) if local else np.asarray
         wanted = self._bandwidths(candidates, data)
 
         def mergeable(low: Array, high: Array) -> Mask:
-            start, end = (scale.positions(x, data.spec) for x in (low, high))
+            start, end = (warp(scale.positions(x, data.spec)) for x in (low, high))
             return end - start <= run_width * min(wanted)
 
         rows = scale.points(data.compress(n_fine_nodes(data), mergeable))
         centres, weights, fits = rows.values, rows.weights, {}
         for at in np.argsort(wanted):  # each merges the centres of the one before it
-            centres, weights = _merged(centres, weights, run_width * wanted[at])
+            centres, weights = _merged(centres, weights, run_width * wanted[at], warp)
             widths = wanted[at] * (np.interp(centres, *local) if local else np.ones(len(centres)))
             if self.bandwidth is None and step:  # any narrower, and the curve is a comb
                 widths = np.maximum(
@@ -124,9 +124,11 @@ class Kde(Estimator):
         return [max(each.multiple * silverman, rows.spec.recorded_step / 2) for each in candidates]
 
 
-def _merged(values: Array, weights: Array, width: float) -> tuple[Array, Array]:
+def _merged(
+    values: Array, weights: Array, width: float, warp: Callable[[Array], Array]
+) -> tuple[Array, Array]:
     if len(values) > FEW_CENTRES:
-        starts = compression.runs_by_width(values, width)
+        starts = compression.runs_by_width(warp(values), width)
         if np.minimum(np.diff(starts, append=len(values)), 2).sum() < 0.8 * len(values):
             return compression.merge_runs(values, weights, starts)
     return values, weights
@@ -137,6 +139,17 @@ def _abramson(data: Observations, scale: Transform) -> tuple[Array, Array]:
     rows = scale.points(data.compress(n_fine_nodes(data))).compress(PILOT_ROWS)
     pilot = Kde(multiple=0.8).fit(rows).logpdf(rows.values)
     return rows.values, np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2)
+
+
+def _bandwidth_scale(points: Array, factors: Array, kernel: str) -> Callable[[Array], Array]:
+    """The monotone map under which the local bandwidth factor is about 1 everywhere."""
+    if kernel == "box":  # its jumps need the finest runs everywhere
+        return lambda x: x / factors.min()
+    gaps = np.diff(points) / np.minimum(factors[1:], factors[:-1])
+    middle = len(gaps) // 2  # sums start here, so that an outlier does not absorb their digits
+    below, above = np.cumsum(gaps[:middle][::-1]), np.cumsum(gaps[middle:])
+    warped = np.concatenate([-below[::-1], [0], above])
+    return lambda x: np.interp(x, points, warped)
 
 
 def _reflected(fit: KdeDensity, data: Observations) -> UnivariateDensity:

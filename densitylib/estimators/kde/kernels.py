@@ -9,6 +9,8 @@ from scipy.special import ndtr, ndtri
 from densitylib.core.arrays import Array
 
 LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
+LAPLACE_SCALE = 2**-0.5  # gives variance 1
+MIN_LOG = -700.0  # its exponential is still a normal floating-point number
 
 
 @dataclass(frozen=True)
@@ -16,26 +18,39 @@ class Kernel:
     """Each function may overwrite its argument."""
 
     label: str
-    reach: float  # beyond it the kernel is zero, or too small to matter near any row
+    reach: float  # in bandwidths; beyond it the kernel is zero, or below 1e-10 of its peak
     pdf: Callable[[Array], Array]
     cdf: Callable[[Array], Array]
     sample: Callable[[int, np.random.Generator], Array]
-    logpdf: Callable[[Array], Array] | None = None  # only for kernels without an end
-    smooth_within: float = 0.25  # bandwidths; rows so close can be merged, despite its corners
+    logpdf: Callable[[Array], Array] | None = None  # only for kernels with unbounded support
+    smooth_within: float = 0.25  # rows within this many bandwidths can be merged for scoring
 
 
 def _gaussian(z: Array) -> Array:
     z *= z
-    np.minimum(z, 1400, out=z)  # exp is several times slower where it underflows
     z *= -0.5
     z -= LOG_ROOT_TWO_PI
-    return np.exp(z, out=z)
+    return _exp(z)
+
+
+def _laplace(z: Array) -> Array:
+    np.abs(z, out=z)
+    z *= -1 / LAPLACE_SCALE
+    z -= np.log(2 * LAPLACE_SCALE)
+    return _exp(z)
+
+
+def _exp(logs: Array) -> Array:
+    """In place. It avoids underflow, where `exp` is several times slower."""
+    if logs.min(initial=0) < MIN_LOG:
+        np.maximum(logs, MIN_LOG, out=logs)
+    return np.exp(logs, out=logs)
 
 
 def _bounded(
     label: str, half_width: float, pdf: Callable[[Array], Array], area: Callable[[Array], Array]
 ) -> Kernel:
-    """From a shape on [-1, 1], and its area between 0 and u."""
+    """A kernel from its density on [-1, 1], and the integral of that from 0 to u."""
 
     def cdf(z: Array) -> Array:
         return 0.5 + area(np.clip(z / half_width, -1, 1))
@@ -50,7 +65,6 @@ def _bounded(
     )
 
 
-_LAPLACE = 2**-0.5
 KERNELS = {
     "gaussian": Kernel(
         "Gaussian",
@@ -83,9 +97,9 @@ KERNELS = {
     "laplace": Kernel(
         "Laplace",
         18.0,
-        lambda z: np.exp(-abs(z) / _LAPLACE) / (2 * _LAPLACE),
-        lambda z: abs((z > 0) - np.exp(-abs(z) / _LAPLACE) / 2),
-        lambda size, rng: rng.laplace(0, _LAPLACE, size),
-        lambda z: -abs(z) / _LAPLACE - np.log(2 * _LAPLACE),
+        _laplace,
+        lambda z: abs((z > 0) - np.exp(-abs(z) / LAPLACE_SCALE) / 2),
+        lambda size, rng: rng.laplace(0, LAPLACE_SCALE, size),
+        lambda z: -abs(z) / LAPLACE_SCALE - np.log(2 * LAPLACE_SCALE),
     ),
 }

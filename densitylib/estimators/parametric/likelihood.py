@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import stats
 from scipy.special import expit, logit
 
 from densitylib.core.arrays import Array, Indices, Mask, stacked
@@ -144,7 +145,7 @@ class Likelihood:
         total: Any = 0.0
         shares, x = (table[which] for table in self._points)
         if x.size:
-            total = _weighted(self.family.logpdf(x, keywords), shares)
+            total = _weighted(_logpdf(self.family, x, keywords), shares)
         for cells, tail in ((self._lower_cells, law.cdf), (self._upper_cells, law.sf)):
             if cells[0].size:
                 shares, low, high = (table[which] for table in cells)
@@ -169,6 +170,17 @@ class Likelihood:
             stand_in = self.family.logpdf(nearest, keywords) + np.log(width)
             logs = np.where(np.isfinite(logs), logs, np.minimum(stand_in, -30))
         return logs
+
+
+def _logpdf(family: Family, x: Array, keywords: dict[str, Any]) -> Array:
+    """Like `family.logpdf`, which computes the normalising constant again for every row."""
+    dist: Any = family.law
+    if not isinstance(dist, stats.rv_continuous):
+        return family.logpdf(x, keywords)
+    shapes, loc, scale = dist._parse_args(**keywords)
+    z = (x - loc) / scale
+    logs = np.where(dist._support_mask(z, *shapes), dist._logpdf(z, *shapes), -np.inf)
+    return logs - np.where(dist._argcheck(*shapes) & (scale > 0), np.log(scale), np.nan)
 
 
 def _weighted(logs: Array, shares: Array) -> Array:

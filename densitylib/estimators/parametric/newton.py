@@ -10,7 +10,12 @@ from densitylib.core.arrays import Array, Indices
 # (problems, points, coordinates) and which problems they are -> (problems, points)
 Objective = Callable[[Array, Indices], Array]
 
-STEP = 1e-4
+# Finite-difference steps. The usual one for a second derivative is the fourth root of the machine
+# precision. It leaves rounding noise of about 1e-6 in the Hessian, which on the nearly flat ridge
+# of a four-parameter family changes the search path, and so makes the fit depend on the units.
+STEP, RIDGE_STEP, RIDGE_PARAMETERS = 1e-4, 1e-3, 4
+KINK_STEP = 0.05  # wide enough to smooth over the corners of a non-smooth likelihood
+MAX_RADIUS = 4.0  # of the trust region: a factor of about 50 in a positive parameter
 
 
 @cache
@@ -39,23 +44,24 @@ def maximise(
     start: Array,
     tolerance: Array,
     kinked: bool = False,
-    most_steps: int = 200,
+    max_iterations: int = 200,
 ) -> tuple[Array, Array]:
-    """The best points and their values. Each problem stops by itself, whatever the others do."""
+    """The maximisers and maxima, by a trust-region method. Each problem stops independently."""
     at, which = start.copy(), np.arange(len(start))
-    # Wide differences smooth over corners, and narrow as the search closes in.
-    steps = np.full(at.shape, 0.05 if kinked else STEP)
+    smooth_step = RIDGE_STEP if at.shape[1] >= RIDGE_PARAMETERS else STEP
+    steps = np.full(at.shape, KINK_STEP if kinked else smooth_step)
     value, gradient, hessian = derivatives(objective, at, steps, which)
     radius = np.ones(len(at))
     which = which[np.isfinite(hessian).all(axis=(1, 2))]
-    for _ in range(most_steps):
+    for _ in range(max_iterations):
         if not which.size:
             break
-        move, promised = _ascent(gradient[which], hessian[which], radius[which])
+        move, predicted = _newton_step(gradient[which], hessian[which], radius[which])
         length = np.abs(move).max(axis=1)
-        widest = np.clip(length / 2, STEP, 0.05)[:, None] if kinked else STEP
+        # Steps shrink where the curvature is high and, given corners, as the search converges.
+        widest = np.clip(length / 2, STEP, KINK_STEP)[:, None] if kinked else smooth_step
         sharpness = np.sqrt(np.abs(np.einsum("bii->bi", hessian[which])) + 1e-300)
-        steps = np.clip((0.05 if kinked else 1e-3) / sharpness, 1e-10, widest)
+        steps = np.clip((KINK_STEP if kinked else 1e-3) / sharpness, 1e-10, widest)
         tried, slope, curvature = derivatives(objective, at[which] + move, steps, which)
         gained = tried - value[which]
         better = (gained > 0) & np.isfinite(curvature).all(axis=(1, 2))
@@ -66,13 +72,14 @@ def maximise(
             slope[better],
             curvature[better],
         )
-        radius[which] = np.where(better, np.clip(2 * length, radius[which], 4), length / 4)
-        which = which[(promised > tolerance[which]) | (gained > tolerance[which])]
+        grown = np.clip(2 * length, radius[which], MAX_RADIUS)
+        radius[which] = np.where(better, grown, length / 4)
+        which = which[(predicted > tolerance[which]) | (gained > tolerance[which])]
     return at, value
 
 
-def _ascent(gradient: Array, hessian: Array, radius: Array) -> tuple[Array, Array]:
-    """An uphill move of about `radius` at most, even at a saddle, and the gain that it promises."""
+def _newton_step(gradient: Array, hessian: Array, radius: Array) -> tuple[Array, Array]:
+    """A saddle-free Newton step of at most about `radius`, and its predicted gain."""
     curvatures, axes = np.linalg.eigh(hessian)
     slopes = np.einsum("bij,bi->bj", axes, gradient)
     along = slopes / np.maximum(np.abs(curvatures), np.abs(slopes) / radius[:, None] + 1e-300)
