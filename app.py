@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.comparison.verdict import headline
 from densitylib.figures import fit
 from densitylib.tables.samples import SAMPLES

@@ -11,10 +11,8 @@ import numpy as np
 from scipy import stats
 
 import densitylib as dl
-from densitylib.analysis.answers.intervals import Uncertainty
 from densitylib.core.arrays import Array
 from densitylib.core.distributions.mixture import MixtureDensity
-from densitylib.core.observe import observe
 from densitylib.estimators.parametric.density import ParametricDensity, distribution
 from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 
@@ -59,9 +57,8 @@ def order_statistics(values: Array) -> Array:
 def trial(shape: str, seed: int) -> Array:
     """(2, 2, shares): the dashboard's intervals and the textbook's, on one sample."""
     values = SHAPES[shape].rvs(ROWS, np.random.default_rng([seed, list(SHAPES).index(shape)]))
-    data = observe(values)
-    known = Uncertainty.of(dl.compare(data), "ensemble", data, seed)
-    return np.array([known.percentile_interval(SHARES), order_statistics(values)])
+    _, *ends = dl.compare(values).estimate(lambda density: density.ppf(SHARES))
+    return np.array([ends, order_statistics(values)])
 
 
 def measured(shape: str, trials: Array) -> tuple[Array, Array]:

@@ -1,22 +1,33 @@
 """Estimate a probability density in every major way, and learn which estimate to trust."""
 
-from densitylib.api import compare, fit
+from densitylib.api import available_models, compare, fit, plot
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import Density
+from densitylib.core.distributions.joint import JointDensity
+from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
+from densitylib.estimators.parametric.density import distribution
+from densitylib.inference.bootstrap import Estimate
 from densitylib.sharing.study import Study
 from densitylib.tables.reading import read_table
 
+__version__ = "0.2.0.dev0"
 __all__ = [
     "DataError",
     "Density",
+    "Estimate",
     "Estimator",
+    "JointDensity",
     "Leaderboard",
     "Observations",
     "Study",
+    "UnivariateDensity",
+    "available_models",
     "compare",
+    "distribution",
     "fit",
+    "plot",
     "read_table",
 ]

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.core.errors import DataError
 from densitylib.figures import fit
 from densitylib.ui.sections.groups import classifying, comparing, grouping

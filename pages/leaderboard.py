@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.comparison.verdict import gap_meaning, headline
 from densitylib.estimators.registry import models
 from densitylib.figures import fit, scores

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 import densitylib as dl
 from densitylib.cli import main
 from densitylib.home import DASHBOARD
+from densitylib.tables.samples import SAMPLES
 from tests import driving
 
 PENGUINS = str(DASHBOARD / "sample_data" / "penguins.csv")
@@ -29,6 +31,25 @@ def test_json_has_the_librarys_numbers(capsys, columns):
     )
 
 
+def test_censored_answers_and_the_saved_model_are_the_librarys(capsys, tmp_path):
+    frame = SAMPLES["lifetimes"].load()
+    frame.to_csv(file := tmp_path / "lives.csv", index=False)
+    asked = ["--percentile=10", "--above=1000", "--model=weibull", f"--save={tmp_path / 'm.json'}"]
+    main(["compare", str(file), "--right-censored=status=running", "--json", *asked])
+    answers = json.loads(capsys.readouterr().out)["answers"]
+    ends = frame.hours, frame.hours.where(frame.status == "failed")
+    board = dl.compare(dl.Observations.from_bounds(*ends))
+    for answer, statistic in zip(
+        answers, (lambda d: d.ppf(0.1), lambda d: d.sf(1000)), strict=True
+    ):
+        printed = answer["value"], answer["low"], answer["high"]
+        assert printed == pytest.approx(board.estimate(statistic, "weibull"))
+    saved = dl.Density.from_json((tmp_path / "m.json").read_text())
+    assert saved.params == pytest.approx(board.models["weibull"].params)
+    main(["compare", str(file), "--right-censored=status=running", *asked])
+    assert re.search(r"10th percentile: [\d.]+ \([\d.]+ to [\d.]+\)", capsys.readouterr().out)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -36,6 +57,11 @@ def test_json_has_the_librarys_numbers(capsys, columns):
         ([PENGUINS, "--column", "mass"], "no column “mass”"),
         ([PENGUINS, "--column", "species"], "plain numbers"),
         ([PENGUINS, "--decimal", "x"], "decimal"),
+        ([PENGUINS, "--right-censored", "sex"], "status=running"),
+        ([PENGUINS, "--left-censored", "sex=Male"], "female, male"),
+        ([PENGUINS, "--percentile", "100"], "between 0 and 100"),
+        ([PENGUINS, "--model", "poisson"], "needs counts"),
+        ([PENGUINS, "--save", PENGUINS], "overwrite"),
     ],
 )
 def test_bad_input_exits_with_its_cause(arguments, cause):

@@ -1,71 +1,126 @@
-"""Average the contenders, with weights from validation rows."""
+"""The ensemble: an estimator that averages others, with weights from validation rows."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from densitylib.comparison.stacking import stacking_weights
-from densitylib.comparison.weights import one_column_weights
+from densitylib.comparison.weights import one_column_weights, stacking_weights
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import mixture_of
 from densitylib.core.distributions.wrappers import Rounded, Truncated
-from densitylib.core.estimator import Estimator
-from densitylib.core.fitting import add_point_masses
-from densitylib.core.splits import Folds
-from densitylib.core.tuning import GridSearch, validation_weights
+from densitylib.core.errors import DataError
+from densitylib.core.estimator import Estimator, RegistryEntry
+from densitylib.core.fitting import complete_fit
+from densitylib.core.splits import Split, Test, without
+from densitylib.core.tuning import GridSearch, Search, Tuner, tune, validation_weights
 
-Recipe = tuple[tuple[float, Estimator], ...]  # weighted candidates, ready to be fitted again
+ENSEMBLE = "ensemble"
+SMALLEST_WEIGHT = 0.01  # a lighter member costs more time than it gains score
+# This model gets weight 1/n, so that the ensemble is positive outside the range of the sample.
+DEFENSIVE_COMPONENT = "normal"
 
-SMALLEST_WEIGHT = 0.01
-# This model always weighs one row, since the winners may end too sharply just past the data.
-CAUTIOUS = "normal"
+
+@dataclass(frozen=True)
+class Ensemble(Estimator):
+    """A weighted average of named `members`. Without `weights`, tuning chooses them."""
+
+    method = "Ensemble"
+    keeps_to_support = True
+
+    members: tuple[tuple[str, Estimator], ...]
+    weights: tuple[float, ...] | None = None
+
+    @classmethod
+    def of_models(cls, models: Mapping[str, RegistryEntry]) -> Self:
+        return cls(tuple((key, model.estimator) for key, model in models.items()))
+
+    def objection(self, data: Observations) -> None:
+        """The members that object are left out."""
+
+    def chosen(self, data: Observations) -> dict[str, float]:
+        return {"models": len({name for name, _ in self.members})}
+
+    def needs_tuning(self, data: Observations) -> bool:
+        return self.weights is None
+
+    def search(self, tuner: Tuner) -> Search:
+        return WeightSearch(self, tuner) if self.weights is None else super().search(tuner)
+
+    def fit(self, data: Observations) -> AnyDensity:
+        if self.weights is None:
+            return tune(self, data, Split()).density
+        return self.fit_all([self], [data])[0][0]
+
+    def fit_all(
+        self, candidates: Sequence[Self], datasets: Sequence[Observations]
+    ) -> list[list[AnyDensity]]:
+        fits = [[fit for (fit,) in own.fit_all([own], datasets)] for _, own in self.members]
+        return [[self.blend(own, data)] for data, *own in zip(datasets, *fits, strict=True)]
+
+    def blend(self, fits: Sequence[AnyDensity], data: Observations) -> AnyDensity:
+        """The average of the members' `fits`, keeping to the column's bounds and counts."""
+        spec, names = data.spec, tuple(name for name, _ in self.members)
+        weights, (low, high) = np.array(self.weights), spec.support
+        pieces = [(a, b) for a, b in spec.continuous_support if a < high and b > low]
+        window = tuple((max(a, low), min(b, high)) for a, b in pieces)
+        if data.dimensions == 1 and np.isfinite(window).any():
+            fits = [Truncated(fit, window) for fit in fits]
+        mixture = mixture_of(fits, weights / weights.sum(), names)
+        return Rounded(mixture) if spec.counts else mixture
 
 
-def ensemble(
-    trials: Mapping[str, GridSearch], folds: Folds, test: int | None
-) -> tuple[AnyDensity, Recipe]:
-    """The ensemble that never saw the `test` part; with None, the one fitted on all rows."""
-    checks = folds.validations(test)
-    left_out = frozenset(() if test is None else (test,))
-    entries = [
-        entry
-        for key, own in trials.items()
-        for entry in zip(repeat(key), own.candidates, own.rests[left_out])
-    ]
-    scores = np.vstack([own.scores(checks) for own in trials.values()])
-    rows = validation_weights(folds, checks)
-    if folds.data.dimensions > 1:
-        weights = stacking_weights(scores, rows)
-    else:
-        sizes = np.array([member.parameter_count for _, _, member in entries])
-        rivals = np.array([len(trials[key].candidates) for key, _, _ in entries], float)
-        weights = one_column_weights(scores, rows, sizes, rivals, folds.split.seed)
-    # A light member stays if some row is explained mostly by it, as in a far tail.
+class WeightSearch(Search):
+    """Weighs every candidate of every member."""
+
+    def __init__(self, ensemble: Ensemble, tuner: Tuner) -> None:
+        self.folds, self.searches, reasons = tuner.folds, dict[str, GridSearch](), []
+        for name, member in ensemble.members:
+            try:
+                self.searches[name] = tuner.grid_search(member)
+            except DataError as reason:
+                reasons.append(str(reason))
+        if not self.searches:
+            raise DataError(f"No model can be fitted. {next(iter(reasons), '')}".strip())
+        self._chosen: dict[Test, tuple[Ensemble, list[AnyDensity]]] = {}
+
+    def best(self, test: Test) -> Ensemble:
+        return self._choose(test)[0]
+
+    def density(self, test: Test) -> AnyDensity:
+        (ensemble, fits), data = self._choose(test), self.folds.training(without(test))
+        return complete_fit(ensemble, ensemble.blend(fits, data), data)
+
+    def _choose(self, test: Test) -> tuple[Ensemble, list[AnyDensity]]:
+        if test not in self._chosen:
+            searches = self.searches.items()
+            members = [(name, each) for name, own in searches for each in own.candidates]
+            fits = [fit for _, own in searches for fit in own.fits(without(test))]
+            weights = self._weights(test, [name for name, _ in members], fits)
+            kept = np.flatnonzero(weights)
+            normalised = tuple((weights[kept] / weights[kept].sum()).tolist())
+            ensemble = Ensemble(tuple(members[at] for at in kept), normalised)
+            self._chosen[test] = ensemble, [fits[at] for at in kept]
+        return self._chosen[test]
+
+    def _weights(self, test: Test, names: list[str], fits: list[AnyDensity]) -> Array:
+        folds, validations = self.folds, self.folds.validations(test)
+        scores = np.vstack([own.scores(validations) for own in self.searches.values()])
+        rows = validation_weights(folds, validations)
+        if folds.data.dimensions > 1:  # joint models suit different rows by many nats
+            return _prune(stacking_weights(scores, rows), scores)
+        n_params = np.array([fit.parameter_count for fit in fits])
+        n_candidates = np.array([len(self.searches[name].candidates) for name in names], float)
+        weights = one_column_weights(scores, rows, n_params, n_candidates, folds.split.seed)
+        defensive = np.array(names) == DEFENSIVE_COMPONENT
+        return _prune(weights, scores) + defensive / folds.training(without(test)).n_eff
+
+
+def _prune(weights: Array, scores: Array) -> Array:
+    """Drop the light members, except those that explain most of some row, as in a far tail."""
     with np.errstate(divide="ignore"):
-        needed = np.unique((scores + np.log(weights)[:, None]).argmax(axis=0))
-    weights[(weights < SMALLEST_WEIGHT) & ~np.isin(np.arange(len(weights)), needed)] = 0
-    if folds.data.dimensions == 1:
-        weights += [(key == CAUTIOUS) / folds.training(left_out).n_eff for key, _, _ in entries]
-    kept = np.flatnonzero(weights)
-    names, candidates, members = zip(*(entries[at] for at in kept), strict=True)
-    weights = weights[kept] / weights[kept].sum()
-    density = blended(members, weights, names, folds.training(left_out))
-    return density, tuple(zip(weights.tolist(), candidates, strict=True))
-
-
-def blended(
-    members: Sequence[AnyDensity], weights: Array, names: tuple[str, ...], data: Observations
-) -> AnyDensity:
-    """Average fits of `data.rest`, keeping to the column's bounds, counts and point masses."""
-    column = data.spec
-    low, high = column.support
-    window = tuple(
-        (max(a, low), min(b, high)) for a, b in column.continuous_support if a < high and b > low
-    )
-    if data.dimensions == 1 and np.isfinite(window).any():
-        members = [Truncated(member, window) for member in members]
-    blend: AnyDensity = mixture_of(tuple(members), weights / weights.sum(), names)
-    return add_point_masses(Rounded(blend) if column.counts else blend, data)
+        needed = (scores + np.log(weights)[:, None]).argmax(axis=0)
+    return np.where((weights >= SMALLEST_WEIGHT) | np.isin(range(len(weights)), needed), weights, 0)

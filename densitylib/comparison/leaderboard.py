@@ -1,63 +1,99 @@
 """Rank models by their log-likelihood on rows that they never saw."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
-from densitylib.comparison.ensemble import Recipe, ensemble
-from densitylib.comparison.standings import Exam
+from densitylib.comparison.cross_validation import CrossValidation, standings
+from densitylib.comparison.ensemble import ENSEMBLE, Ensemble
+from densitylib.comparison.models import competitors
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import RegistryEntry
+from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.fitting import fit_one
-from densitylib.core.progress import Progress
+from densitylib.core.progress import Progress, no_progress
+from densitylib.core.scoring import RowScores, mean_and_error
 from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
-from densitylib.core.tuning import GridSearch
 from densitylib.estimators.naming import all_settings, in_words
-from densitylib.estimators.registry import models
+from densitylib.estimators.registry import canonical_key
+from densitylib.inference.bootstrap import Bootstrap, Estimate, n_refits
 
-ENSEMBLE = "ensemble"
+ROWS_IN_HTML, ROWS_IN_REPR = 15, 5
+SHOWN_COLUMNS = ["model", "score", "gap", "gap_se", "close_to_best", "settings"]
 
 
 class Refits(Mapping[str, AnyDensity]):
     """Key -> density on all rows, fitted when it is first asked for."""
 
-    def __init__(self, makers: dict[str, Callable[[], AnyDensity]]) -> None:
-        self._makers = {key: cache(make) for key, make in makers.items()}
+    def __init__(
+        self, estimators: Mapping[str, Estimator], data: Observations, ready: dict[str, AnyDensity]
+    ) -> None:
+        self._estimators, self._data, self._fits = estimators, data, ready
 
     def __getitem__(self, key: str) -> AnyDensity:
-        return self._makers[key]()
+        key = key if key in self._estimators else canonical_key(key)
+        if key not in self._fits:
+            self._fits[key] = fit_one(self._estimators[key], self._data)
+        return self._fits[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._estimators
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._makers)
+        return iter(self._estimators)
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return len(self._estimators)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} models, each fitted when it is first asked for>"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Leaderboard:
-    """`table` has a row for each model, best first, with these columns:
+    """Models ranked on held-out rows, as `compare` returns them. A pickled one holds the data.
 
-    model, method    its name, and its group
-    score, score_se  mean held-out log-likelihood in nats per row, and its standard error
-    gap, gap_se      how far the score lies below the best, and the paired standard error
-    close_to_best    the gap is within two of those errors
-    settings         what tuning chose; for a row set by hand, every setting
-    parameters       how many numbers were fitted; for a smoother, the effective count
-    floored          test rows that the model all but ruled out
-    by_hand          its settings were chosen by a person, who may have seen the test rows
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each model, best first, indexed by key:
+
+        model, method    its name, and its group
+        score, score_se  mean held-out log-likelihood in nats per row, and its standard error
+        gap, gap_se      how far the score lies below the best, and the paired standard error
+        close_to_best    the gap is within two of those errors
+        floored          test rows given almost no probability, whose score is the common floor's
+        settings         what tuning chose; for a row set by hand, every setting
+        parameters       how many numbers were fitted; for a smoother, the effective count
+        by_hand          its settings were chosen by a person, who may have seen the test rows
+    skipped : dict
+        Key -> why that model was not ranked.
+    models : mapping
+        Key -> the density, fitted on all rows when first asked for.
+    estimators : dict
+        Key -> the estimator, with the settings that tuning chose.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).exponential(5, 300)
+    >>> board = dl.compare(x, models=["normal", "exponential", "poisson"])
+    >>> board.table.close_to_best[["exponential", "normal"]].tolist(), list(board.skipped)
+    ([True, False], ['poisson'])
     """
 
     table: pd.DataFrame
     skipped: dict[str, str]
     models: Mapping[str, AnyDensity]
-    recipes: Mapping[str, Recipe]
+    estimators: Mapping[str, Estimator]
+    data: Observations
+    split: Split
+    row_scores: Mapping[str, RowScores]  # of the test rows, in the same order for every model
     tested_rows: int
+    _bootstraps: dict[tuple[str, int], Bootstrap] = field(default_factory=dict)
 
     @property
     def best(self) -> AnyDensity:
@@ -66,8 +102,95 @@ class Leaderboard:
 
     @property
     def simplest_close(self) -> str:
+        """The key of the model with the fewest parameters among those close to best."""
         close = self.table[self.table.close_to_best]
         return str(close.parameters.round().idxmin())
+
+    def estimate(
+        self, statistic: Callable[[Any], Any], model: str = ENSEMBLE, level: float = 0.95
+    ) -> Estimate:
+        """Any function of a density, with its confidence interval.
+
+        The interval is the percentile interval of refits on Bayesian-bootstrap weights (Rubin,
+        1981), widened to contain a narrower one from the rows alone. Settings and ensemble weights
+        stay as they were tuned. On a column of counts, a continuous model is rounded.
+
+        Parameters
+        ----------
+        statistic : callable
+            Takes a density, and returns a number or an array.
+        model : str
+            The key of a model on this leaderboard.
+        level : float
+            From 0.5 to 0.99.
+
+        Returns
+        -------
+        Estimate
+            A named tuple of `value`, `low` and `high`.
+
+        Examples
+        --------
+        >>> board = dl.compare(np.random.default_rng(0).normal(50, 10, 2000), models=["normal"])
+        >>> [round(end) for end in board.estimate(lambda d: d.ppf(0.9))]
+        [63, 62, 63]
+        """
+        return self.bootstrap(model, level).estimate(statistic, level)
+
+    def bootstrap(
+        self, model: str = ENSEMBLE, level: float = 0.95, progress: Progress = no_progress
+    ) -> Bootstrap:
+        """The replicates behind `estimate`, which are drawn once for each model."""
+        key, count = self.ranked_key(model), n_refits(level)
+        if (key, count) not in self._bootstraps:
+            self._bootstraps[key, count] = Bootstrap.draw(
+                self.models[key],
+                self.estimators[key],
+                self.data,
+                [self.split.seed],
+                count,
+                progress,
+            )
+        return self._bootstraps[key, count]
+
+    def difference(self, model: str, baseline: str) -> tuple[float, float]:
+        """How far one model's score lies above another's, and the paired standard error.
+
+        Examples
+        --------
+        >>> x = np.random.default_rng(0).gamma(2, 1, 500)
+        >>> board = dl.compare(x, models=["gamma", "normal"])
+        >>> gain, error = board.difference("gamma", "normal")
+        >>> gain > 2 * error
+        True
+        """
+        own, other = (self.row_scores[self.ranked_key(key)] for key in (model, baseline))
+        return mean_and_error(*own.minus(other))
+
+    def ranked_key(self, model: str) -> str:
+        """The model's key in `table`. Raises `DataError` with the reason if it is not there."""
+        key = model if model in self.estimators else canonical_key(model)
+        if key not in self.estimators:
+            reason = self.skipped.get(key, "It was not among those compared.")
+            raise DataError(f"The model {model!r:.60} is not on this leaderboard. {reason}")
+        return key
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_bootstraps": {}}
+
+    def _title(self) -> str:
+        names = ", ".join(self.data.names[:4]) + ", …" * (len(self.data.names) > 4)
+        subject = f" of {names:.80}" * bool(names)
+        return f"{len(self.table)} models{subject}, scored on {self.tested_rows:,} held-out rows"
+
+    def __repr__(self) -> str:
+        top = self.table.head(ROWS_IN_REPR)[["score", "gap", "gap_se", "close_to_best"]]
+        return f"Leaderboard: {self._title()}\n{top.rename_axis(None).round(4)}"
+
+    def _repr_html_(self) -> str:
+        top = self.table.head(ROWS_IN_HTML)[SHOWN_COLUMNS].rename_axis(None)
+        top = top.rename_axis(columns=self._title())
+        return top.to_html(float_format="{:.4f}".format, border=0)
 
 
 @one_thread()
@@ -75,57 +198,41 @@ def rank(
     data: Observations,
     split: Split,
     by_hand: Mapping[str, RegistryEntry] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
     entrants: Mapping[str, RegistryEntry] | None = None,
 ) -> Leaderboard:
     """`entrants` default to every model that competes. Those `by_hand` stay out of the ensemble."""
     folds, by_hand = Folds(data, split), by_hand or {}
-    if entrants is None:
-        entrants = {key: model for key, model in models(data.dimensions).items() if model.competes}
-    everyone = {**entrants, **by_hand}
-    checks = [check for test in (*folds.tests, None) for check in folds.validations(test)]
-    sets = [frozenset(), *(check.left_out for check in checks)]
-    exam = Exam(folds)
-    trials, skipped, scored = {}, {}, {}
+    entrants = competitors(data.dimensions) if entrants is None else entrants
+    ensemble = RegistryEntry("Ensemble", Ensemble.of_models(entrants))
+    everyone = {**entrants, **by_hand, ENSEMBLE: ensemble}
+    validation = CrossValidation(folds, [None, *folds.tests])
+    searches, scores, skipped = {}, {}, {}
     for done, (key, model) in enumerate(everyone.items()):
-        if progress:
-            progress(done / (len(everyone) + 1), model.label)
+        progress(done / len(everyone), model.label)
         try:
-            own = GridSearch(model.estimator, folds, sets)
-            # A person's settings can be finer than the quick fits that rank the rest allow for.
-            fit = own.refitted if key in by_hand else own.density
-            tested = [fit(frozenset({test}), own.best(test)) for test in folds.tests]
+            search = validation.search(model.estimator)
+            scores[key], searches[key] = validation.score(search, key in by_hand), search
         except DataError as reason:
             skipped[key] = str(reason)
-            continue
-        trials[key], scored[key] = own, exam.sit(tested)
-    members = {key: own for key, own in trials.items() if key not in by_hand}
-    if not members:
-        raise DataError(f"No model can be fitted. {next(iter(skipped.values()))}")
-    scored[ENSEMBLE] = exam.sit([ensemble(members, folds, test)[0] for test in folds.tests])
-    best, recipe = ensemble(members, folds, None)
-    recipes = {ENSEMBLE: recipe}
+    if ENSEMBLE in skipped:
+        raise DataError(skipped[ENSEMBLE])
 
-    rows = {ENSEMBLE: _describe("Ensemble", "Ensemble", f"{len(best.params)} models", best)}
-    makers: dict[str, Callable[[], AnyDensity]] = {ENSEMBLE: lambda: best}
-    for key, own in trials.items():
-        winner = own.best(None)
-        candidate, quick = own.candidates[winner], own.density(frozenset(), winner)
-        chosen = candidate.chosen(data.without_masses)
-        settings = (
-            all_settings(everyone[key].estimator, chosen) if key in by_hand else in_words(chosen)
-        )
-        rows[key] = _describe(everyone[key].label, candidate.method, settings, quick)
-        makers[key] = partial(fit_one, candidate, data)
-        recipes[key] = ((1.0, candidate),)
-    table = exam.standings(scored).join(pd.DataFrame.from_dict(rows, orient="index"))
+    table = standings(scores)
+    tuned = {key: searches[key].best(None) for key in table.index}
+    fits = {key: searches[key].density(None) for key in table.index}
+    table.insert(0, "model", [everyone[key].label for key in tuned])
+    table.insert(1, "method", [estimator.method for estimator in tuned.values()])
+    table["settings"] = [
+        all_settings(by_hand[key].estimator, own.chosen(data.without_masses))
+        if key in by_hand
+        else in_words(own.chosen(data.without_masses))
+        for key, own in tuned.items()
+    ]
+    table["parameters"] = [round(float(fit.parameter_count), 1) for fit in fits.values()]
     table["by_hand"] = table.index.isin(list(by_hand))
-    table = table[["model", "method", *table.columns.drop(["model", "method"])]]
+    models = Refits(tuned, data, {ENSEMBLE: fits[ENSEMBLE]})
+    row_scores = {key: scores[key].rows for key in tuned}
     return Leaderboard(
-        table, skipped, Refits({key: makers[key] for key in table.index}), recipes, exam.count
+        table, skipped, models, tuned, data, split, row_scores, validation.tested_rows
     )
-
-
-def _describe(label: str, method: str, settings: str, fit: AnyDensity) -> dict[str, object]:
-    parameters = round(float(fit.parameter_count), 1)
-    return {"model": label, "method": method, "settings": settings, "parameters": parameters}

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
+from densitylib.comparison.ensemble import ENSEMBLE
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core import digits
 
 GAP_THAT_MATTERS = 0.005  # nats; with enough rows, far smaller gaps are beyond doubt

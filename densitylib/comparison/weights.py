@@ -1,48 +1,70 @@
-"""How much each member of a one-column ensemble counts."""
+"""How much each member of an ensemble counts, from validation scores (members, rows).
+
+Both methods are from Yao, Vehtari, Simpson and Gelman (2018), "Using stacking to average Bayesian
+predictive distributions", Bayesian Analysis 13(3).
+"""
 
 import numpy as np
 
 from densitylib.core.arrays import Array, sums_by
 
-DRAWS = 200
+# These three were chosen by simulation, for a low KL divergence from known densities.
 TEMPERATURE = 2  # held-out sums are noisier than likelihoods, so their odds are softened
 SIZE_PENALTY = 3.5  # prior odds fall with this power of the number of parameters
-ANCHOR_ROWS = 20  # how firmly stacking is held to the bootstrap's weights
-STACKING_STEPS = 30
+PRIOR_ROWS = 20  # the weight of the pseudo-BMA+ weights as a prior for stacking
+
+EM_STEPS = 30  # stopping early leaves the weight spread over members that validate alike
+BOOTSTRAP_DRAWS = 200
+# A member this many standard errors and nats behind the leader wins no draw, so it is left out.
+HOPELESS_ERRORS, HOPELESS_NATS = 3.5, 10 * TEMPERATURE
+SMALLEST_PRIOR = 1e-4  # a member with less enters the stack only if it would improve the blend
+
+
+def stacking_weights(scores: Array, row_weights: Array, prior: Array | None = None) -> Array:
+    """The weights under which the blend predicts best, by EM. `prior` holds pseudo-counts."""
+    densities = _relative_densities(scores)
+    weights = np.ones(len(scores)) if prior is None else prior / PRIOR_ROWS + 1e-6
+    for _ in range(EM_STEPS):
+        weights = weights * (densities @ (row_weights / (weights @ densities)))
+        weights += 0 if prior is None else prior
+        weights = np.maximum(weights / weights.sum(), 1e-30)  # denormal numbers are very slow
+    return weights
 
 
 def one_column_weights(
-    scores: Array, weights: Array, sizes: Array, rivals: Array, seed: int
+    scores: Array, row_weights: Array, n_params: Array, n_candidates: Array, seed: int
 ) -> Array:
-    """From validation scores (members, rows) and the rows' weights.
+    """Stacking, drawn towards pseudo-BMA+ weights that favour simple members.
 
-    `sizes` are the members' parameter counts. `rivals` says how many candidates each one's model
-    has, so that a model gains nothing by entering more of them.
+    Models of one column differ too little for stacking alone. `n_candidates` counts the candidates
+    of each member's model, so that a model gains nothing by entering more of them.
     """
-    log_prior = -SIZE_PENALTY * np.log1p(sizes) - np.log(rivals)
-    chances = _chances_of_being_best(scores, weights, log_prior, seed)
-    # Where a blend beats every member, as with spikes on a smooth curve, stacking finds it.
-    densities = np.exp(np.maximum(scores - scores.max(axis=0), -60))
-    helpful = densities @ (weights / (chances @ densities)) > weights.sum()
-    entered = np.flatnonzero(helpful | (chances > 1e-4))
-    densities, chances = densities[entered], chances[entered]
-    anchor, shares = ANCHOR_ROWS * chances, chances + 1e-6
-    for _ in range(STACKING_STEPS):
-        shares = shares * (densities @ (weights / (shares @ densities))) + anchor
-        shares = np.maximum(shares / shares.sum(), 1e-30)  # denormal numbers are very slow
-    return sums_by(entered, shares, len(scores))
+    log_prior = -SIZE_PENALTY * np.log1p(n_params) - np.log(n_candidates)
+    prior = pseudo_bma_weights(scores, row_weights, log_prior, seed)
+    densities = _relative_densities(scores)
+    improves = densities @ (row_weights / (prior @ densities)) > row_weights.sum()
+    entered = np.flatnonzero(improves | (prior > SMALLEST_PRIOR))
+    weights = stacking_weights(scores[entered], row_weights, PRIOR_ROWS * prior[entered])
+    return sums_by(entered, weights, len(scores))
 
 
-def _chances_of_being_best(scores: Array, weights: Array, log_prior: Array, seed: int) -> Array:
+def pseudo_bma_weights(scores: Array, row_weights: Array, log_prior: Array, seed: int) -> Array:
     """Posterior weights, averaged over the normal limit of the Bayesian bootstrap of the rows."""
-    sums = scores @ weights
+    sums = scores @ row_weights
     totals, leader = sums + log_prior, (sums + log_prior).argmax()
-    gaps = scores - scores[leader]
-    wobbles = (gaps - ((sums - sums[leader]) / weights.sum())[:, None]) * np.sqrt(weights)
-    hopeful = totals[leader] - totals < 3.5 * np.linalg.norm(wobbles, axis=1) + 10 * TEMPERATURE
-    noise = wobbles[hopeful] @ np.random.default_rng(seed).normal(size=(len(weights), DRAWS // 2))
-    drawn = totals[hopeful, None] + np.hstack([noise, -noise])
+    mean_differences = ((sums - sums[leader]) / row_weights.sum())[:, None]
+    centred = (scores - scores[leader] - mean_differences) * np.sqrt(row_weights)
+    reach = HOPELESS_ERRORS * np.linalg.norm(centred, axis=1) + HOPELESS_NATS
+    competitive = totals[leader] - totals < reach
+    normals = np.random.default_rng(seed).normal(size=(len(row_weights), BOOTSTRAP_DRAWS // 2))
+    noise = centred[competitive] @ normals
+    drawn = totals[competitive, None] + np.hstack([noise, -noise])  # antithetic pairs
     odds = np.exp(np.maximum(drawn - drawn.max(axis=0), -100) / TEMPERATURE)
-    chances = np.zeros(len(scores))
-    chances[hopeful] = (odds / odds.sum(axis=0)).mean(axis=1)
-    return chances
+    weights = np.zeros(len(scores))
+    weights[competitive] = (odds / odds.sum(axis=0)).mean(axis=1)
+    return weights
+
+
+def _relative_densities(scores: Array) -> Array:
+    """Over each row's best. The lower limit keeps every blend above zero."""
+    return np.exp(np.maximum(scores - scores.max(axis=0), -60))

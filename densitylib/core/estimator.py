@@ -3,25 +3,38 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
 from densitylib.core.settings import Setting
 
+if TYPE_CHECKING:
+    from densitylib.core.tuning import Search, Tuner
+
 
 @dataclass(frozen=True)
 class Estimator(ABC):
-    """Subclasses declare their settings with `setting` and define `fit`.
+    """A method with its settings. Subclasses are frozen dataclasses that define `fit`.
 
-    They never see a point mass: its rows are set aside, and `data.spec.continuous_support` says
-    where the others can lie.
+    They declare what people may set with `densitylib.core.settings.setting`. They never see a point
+    mass: its rows are set aside, and `data.spec.continuous_support` says where the others can lie.
+
+    Examples
+    --------
+    >>> class MedianNormal(dl.Estimator):
+    ...     def fit(self, data):
+    ...         return dl.distribution("normal", mean=data.quantile(0.5), sd=data.spread)
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> sorted(dl.compare(x, models=["normal", MedianNormal()]).models)
+    ['ensemble', 'median_normal', 'normal']
     """
 
-    method: ClassVar[str]  # the group on the leaderboard, such as "KDE"
+    method: ClassVar[str] = "Other"  # the group on the leaderboard, such as "KDE"
     takes_censored: ClassVar[bool] = False
-    fewest_rows: ClassVar[int] = 8
+    keeps_to_support: ClassVar[bool] = False  # so its fits need no truncation
+    fewest_rows: ClassVar[int] = 8  # with fewer, a flexible model has nothing to tune on
 
     @abstractmethod
     def fit(self, data: Observations) -> AnyDensity:
@@ -42,10 +55,21 @@ class Estimator(ABC):
         """
         return [self]
 
+    def needs_tuning(self, data: Observations) -> bool:
+        return len(self.candidates(data)) > 1
+
+    def search(self, tuner: "Tuner") -> "Search":
+        """How the open settings are chosen: by trying each of the `candidates`."""
+        return tuner.grid_search(self)
+
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> Sequence[Sequence[AnyDensity]]:
-        """[dataset][candidate]. Override to share work; no fit may depend on another dataset."""
+        """[dataset][candidate]: the quick fits that tune, rank and bootstrap.
+
+        Override it to share work, or to stop sooner than `fit` does. No fit may depend on another
+        dataset.
+        """
         return [[candidate.fit(data) for candidate in candidates] for data in datasets]
 
     def chosen(self, data: Observations) -> dict[str, float]:

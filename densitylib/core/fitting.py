@@ -7,11 +7,13 @@ import numpy as np
 from densitylib.core.data.multivariate import selected
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
-from densitylib.core.distributions.wrappers import Inflated, Truncated
+from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 
-MASS_PRIOR = 0.5  # rows given to a point mass that the training rows happen to lack
+MASS_PRIOR = (
+    0.5  # rows given to a point mass that the training rows happen to lack; Jeffreys' prior
+)
 
 
 def require_fit(estimator: Estimator, data: Observations) -> None:
@@ -20,7 +22,7 @@ def require_fit(estimator: Estimator, data: Observations) -> None:
 
 
 def fit_one(candidate: Estimator, data: Observations) -> AnyDensity:
-    return complete_density(candidate.fit(data.without_masses), data)
+    return complete_fit(candidate, candidate.fit(data.without_masses), data)
 
 
 def fit_folds(
@@ -32,19 +34,32 @@ def fit_folds(
     return estimator.fit_all(candidates, [data.without_masses for data in datasets])
 
 
-def complete_density(rest: AnyDensity, data: Observations) -> AnyDensity:
+def refit(estimator: Estimator, datasets: Sequence[Observations]) -> list[AnyDensity]:
+    """Quick fits of an estimator that has every setting chosen."""
+    fits = zip(fit_folds(estimator, [estimator], datasets), datasets, strict=True)
+    return [complete_fit(estimator, fit, data) for (fit,), data in fits]
+
+
+def complete_fit(estimator: Estimator, fit: AnyDensity, data: Observations) -> AnyDensity:
+    return (add_point_masses if estimator.keeps_to_support else complete_density)(fit, data)
+
+
+def complete_density(fit: AnyDensity, data: Observations) -> AnyDensity:
     """The density of all rows, from that of the rows off the point masses."""
-    column = data.spec
-    return add_point_masses(
-        Truncated(rest, column.continuous_support) if column.windowed else rest, data
-    )
+    spec = data.spec
+    return add_point_masses(Truncated(fit, spec.continuous_support) if spec.windowed else fit, data)
 
 
-def add_point_masses(rest: AnyDensity, data: Observations) -> AnyDensity:
-    """Account for what estimators never see: point masses, and needless columns."""
-    column = data.spec
-    if not column.point_masses:
-        return selected(rest, data)
+def add_point_masses(fit: AnyDensity, data: Observations) -> AnyDensity:
+    """Account for what estimators never see: point masses, and columns that were set aside."""
+    spec = data.spec
+    if not spec.point_masses:
+        return selected(fit, data)
     counts = np.where(data.mass_weights > 0, data.mass_weights, MASS_PRIOR)
-    shares = counts / (counts.sum() + data.without_masses.n_eff)
-    return Inflated(rest, np.array(column.point_masses), shares, column.mass_width)
+    probabilities = counts / (counts.sum() + data.without_masses.n_eff)
+    return Inflated(fit, np.array(spec.point_masses), probabilities, spec.mass_width)
+
+
+def as_recorded(density: AnyDensity, data: Observations) -> AnyDensity:
+    """Questions about counts have whole answers, also from a continuous model."""
+    return Rounded(density) if data.spec.counts and not density.discrete else density

@@ -14,16 +14,15 @@ from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.joint import JointDensity
 from densitylib.core.distributions.univariate import UnivariateDensity
 
-# Cells narrower than these shares of the density's grain need its value at only one or two points
-# to be right to about 0.0001 nats.
+# Cells narrower than these fractions of the density's length scale need its value at only one or
+# two points to be right to about 0.0001 nats.
 ONE_POINT, TWO_POINTS = 0.04, 0.4
 FLOOR_ROWS = 0.1  # the floor weighs as much as this many training rows
 
 
 def log_scores(density: AnyDensity, rows: Observations) -> Array:
     """log P(cell) - log(width) for each row. An open interval has no width term."""
-    column = rows.spec
-    if rows.dimensions > 1 or not (column.resolution or column.point_masses or rows.censored):
+    if rows.dimensions > 1 or not (rows.spec.resolution or rows.spec.point_masses or rows.censored):
         return density.logpdf(rows.values)
     low, high = rows.cells
     width = high - low
@@ -52,17 +51,17 @@ def mean_and_error(scores: Array, weights: Array) -> tuple[float, float]:
 
 
 class RowScores(NamedTuple):
-    """The scores of sorted, weighted rows. Two summaries of the same rows are matched by rank."""
+    """The scores of sorted, weighted rows. Two compressions of them are matched by rank."""
 
     scores: Array
     weights: Array
 
     @classmethod
-    def joined(cls, parts: Iterable["RowScores"]) -> "RowScores":
+    def concatenate(cls, parts: Iterable["RowScores"]) -> "RowScores":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def averaged(self, weights: Array) -> Array:
-        """The mean score of the rows that each of another summary's `weights` stands for."""
+    def average(self, weights: Array) -> Array:
+        """The mean score of the rows that each of another compression's `weights` stands for."""
         if np.array_equal(weights, self.weights):
             return self.scores
         ranks, sums = (
@@ -85,24 +84,24 @@ class RowScores(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Held-out rows, summarised as far as each density's own scale allows, and their floor."""
+    """Held-out rows, compressed as far as each density's own scale allows, and their floor."""
 
     rows: Observations
     training: Observations
-    size: int  # of the summary that suits a smooth density
+    size: int  # of the compression that suits a smooth density
 
     @cached_property
-    def summary(self) -> Observations:
+    def compressed(self) -> Observations:
         return self.rows.compress(self.size)
 
     @cached_property
     def _floor(self) -> "Floor":
-        return Floor.fit(self.summary, self.training)
+        return Floor.fit(self.compressed, self.training)
 
     def score(self, density: AnyDensity) -> tuple[RowScores, float]:
         """The floored scores, and the weight of the rows that owe most of theirs to the floor."""
         rows = self.rows.compress(self.size, density.smooth_between)
-        floor = self._floor if rows is self.summary else Floor.fit(rows, self.training)
+        floor = self._floor if rows is self.compressed else Floor.fit(rows, self.training)
         scores = floor.mix(log_scores(density, rows))
         floored = rows.weights[scores < floor.scores + np.log(2)].sum()
         return RowScores(scores, rows.weights), float(floored)
@@ -112,7 +111,7 @@ class Scorer:
 class Floor:
     """A wide Cauchy density, mixed into every model so that no stray row decides a ranking."""
 
-    share: float
+    weight: float
     scores: Array
 
     @classmethod
@@ -122,12 +121,12 @@ class Floor:
         else:
             spread = training.values.std(axis=0)
             cauchy = _JointCauchy(np.median(training.values, axis=0), np.where(spread, spread, 1))
-        share = FLOOR_ROWS / max(training.n_eff, 1)
-        return cls(share, np.log(share) + log_scores(cauchy, rows))
+        weight = FLOOR_ROWS / max(training.n_eff, 1)
+        return cls(weight, np.log(weight) + log_scores(cauchy, rows))
 
     def mix(self, scores: Array) -> Array:
         usable = np.where(scores < np.inf, scores, -np.inf)
-        return np.logaddexp(np.log1p(-self.share) + usable, self.scores)
+        return np.logaddexp(np.log1p(-self.weight) + usable, self.scores)
 
 
 @dataclass(frozen=True, eq=False)

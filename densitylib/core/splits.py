@@ -1,5 +1,6 @@
 """Which rows train, validate and test. All models share them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,106 +13,136 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.scoring import Scorer
 
-KFOLD_UP_TO = 20_000  # cells of the table; with more, one test part is precise enough
-JOINT_ROWS = 3000  # that validate in one part; several columns have no summary
+KFOLD_UP_TO = 20_000  # cells of the table; with more, one test fold is precise enough
+ONE_VALIDATION_FROM = 200_000  # rows; with as many, one fold is enough to choose settings on
+JOINT_VALIDATION_ROWS = 3000  # in one fold; several columns cannot be compressed
+FEWEST_FOLDS, MOST_FOLDS = 3, 10  # one each must train, validate and test
+
+FoldIds = NDArray[np.uint8]
+Test = int | None  # the fold that a fit must not see; None for the fit on all rows
 
 
 @dataclass(frozen=True)
 class Split:
+    """How rows are held out."""
+
     seed: int = 0
-    parts: int = 5  # one part tests, so 5 holds out a fifth
-    last_rows: bool = False  # test on the last part, for data in time order
+    parts: int = 5  # the number of folds, so 5 holds out a fifth
+    last_rows: bool = False  # test on the last fold, for data in time order
 
     def __post_init__(self) -> None:
-        if not 3 <= self.parts <= 10 or not 0 <= self.seed < 2**32:
+        if not FEWEST_FOLDS <= self.parts <= MOST_FOLDS or not 0 <= self.seed < 2**32:
             raise DataError("A split has 3 to 10 parts, and a seed from 0 to 4,294,967,295.")
 
 
 class Fold(NamedTuple):
-    """Fit on all parts but those `left_out`, and score on `part`, which is one of them."""
+    """Fit on all folds but those `left_out`, and score on `scored`, which is one of them."""
 
     left_out: frozenset[int]
-    part: int
+    scored: int
 
 
 def n_nodes(data: Observations) -> int:
-    """A summary size at which merging rows errs far less than sampling them does."""
+    """A compressed size at which merging rows errs far less than sampling them does.
+
+    It grows as the root of the rows, like the precision. Heaped values need more, to keep spikes.
+    """
     return int(np.clip((32 if data.spec.heaped else 8) * np.sqrt(data.n_eff), 96, 3000))
 
 
 def n_fine_nodes(data: Observations) -> int:
-    """The same, where some models need runs split again, which for few rows is not worth it."""
+    """The same for narrow models, which split runs again. For few rows that is not worth it."""
     return max(n_nodes(data), 512)
 
 
-class Folds:
-    """The rows dealt into parts. Small data lets each part take a turn as the test rows."""
+def without(test: Test) -> frozenset[int]:
+    return frozenset(() if test is None else (test,))
 
-    def __init__(self, data: Observations, split: Split) -> None:
-        self.data, self.split = data, split
+
+class Folds:
+    """The rows in folds: K-fold cross-validation for small data, and one holdout for large.
+
+    `ids` gives each row's fold. Without them the rows are dealt by the `split`.
+    """
+
+    def __init__(self, data: Observations, split: Split, ids: FoldIds | None = None) -> None:
+        self.data, self.split, self._ids = data, split, ids
         self._size = len(data) if data.survey else int(data.n_eff)
-        self.parts = min(split.parts, self._size)
-        if self.parts < 3:
-            raise DataError("Holding out rows needs at least 3 of them.")
-        small = self._size * data.dimensions <= KFOLD_UP_TO
-        self.is_kfold = small and not split.last_rows
-        self.tests = list(range(self.parts)) if self.is_kfold else [self.parts - 1]
+        if self._size < FEWEST_FOLDS:
+            raise DataError(f"Holding out rows needs at least {FEWEST_FOLDS} of them.")
+        self.n_folds = min(split.parts, self._size) if ids is None else int(ids.max()) + 1
+        self.is_kfold = self._size * data.dimensions <= KFOLD_UP_TO and not split.last_rows
+        self.tests = list(range(self.n_folds)) if self.is_kfold else [self.n_folds - 1]
         self._subsets: dict[frozenset[int], Observations] = {frozenset(): data}
         self._scorers: dict[Fold, Scorer] = {}
 
-    def test(self, part: int) -> Fold:
-        return Fold(frozenset({part}), part)
+    def validations(self, test: Test) -> list[Fold]:
+        """The folds that choose settings without touching the `test` fold.
 
-    def validations(self, test: int | None) -> list[Fold]:
-        """The checks that choose settings without touching the `test` part.
-
-        With no test part they choose the settings of the final fit, and all parts may serve.
+        With no test fold they choose the settings of the final fit, and all rows may serve.
         """
         if test is None:
-            tests = [self.test(part) for part in self.tests]
-            enough = self.is_kfold or self._size > 10 * KFOLD_UP_TO
+            tests = [Fold(without(own), own) for own in self.tests]
+            enough = self.is_kfold or self._size > ONE_VALIDATION_FROM
             return tests if enough else tests + self.validations(self.tests[0])
+        # A fold and its neighbour share one training set, which halves the fits.
         neighbours = [test - 1, test + 1] if self.is_kfold else [test - 1]
-        return [Fold(frozenset({test, n % self.parts}), n % self.parts) for n in neighbours]
+        return [Fold(frozenset({test, n % self.n_folds}), n % self.n_folds) for n in neighbours]
+
+    def training_sets(self, tests: Iterable[Test]) -> list[frozenset[int]]:
+        """The folds left out by each fit that tuning and fitting without these `tests` needs."""
+        tests = list(tests)
+        validations = [fold.left_out for test in tests for fold in self.validations(test)]
+        return list(dict.fromkeys([*map(without, tests), *validations]))
 
     def training(self, left_out: frozenset[int]) -> Observations:
         if left_out not in self._subsets:
-            rows, labels = self.dealt
-            kept = np.logical_and.reduce([labels != part for part in left_out])
+            rows, ids = self.assignment
+            kept = np.logical_and.reduce([ids != fold for fold in left_out])
             self._subsets[left_out] = rows.take(kept).ordered
         return self._subsets[left_out]
 
-    def held_out(self, part: int) -> Observations:
-        return self.training(frozenset(range(self.parts)) - {part})
+    def held_out(self, fold: int) -> Observations:
+        return self.training(frozenset(range(self.n_folds)) - {fold})
 
-    def scorer(self, check: Fold) -> Scorer:
-        """Of the check's validation rows."""
-        if check not in self._scorers:
-            rows = self.held_out(check.part)
-            rows = rows if rows.dimensions == 1 else rows.subsample(JOINT_ROWS)
-            self._scorers[check] = Scorer(rows, self.training(check.left_out), n_fine_nodes(rows))
-        return self._scorers[check]
+    def scorer(self, fold: Fold) -> Scorer:
+        """Of the fold's validation rows."""
+        if fold not in self._scorers:
+            rows = self.held_out(fold.scored)
+            rows = rows if rows.dimensions == 1 else rows.subsample(JOINT_VALIDATION_ROWS)
+            self._scorers[fold] = Scorer(rows, self.training(fold.left_out), n_fine_nodes(rows))
+        return self._scorers[fold]
 
     @cached_property
-    def dealt(self) -> tuple[Observations, NDArray[np.uint8]]:
-        """The rows, with counts spelled out or shared between parts, and each row's part."""
+    def assignment(self) -> tuple[Observations, FoldIds]:
+        """The rows, with counts expanded or divided between folds, and each row's fold."""
+        if self._ids is not None:
+            return self.data, self._ids
         rows, rng = self.data.expand_counts(), np.random.default_rng(self.split.seed)
         if not (rows.survey or is_unit(rows.weights)):
-            return self._shared_counts(rng)
+            return self._divide_counts(rng)
         if len(rows) > KFOLD_UP_TO and not self.split.last_rows:
-            return rows, rng.integers(self.parts, size=len(rows), dtype=np.uint8)
-        labels = (np.arange(len(rows)) * self.parts // len(rows)).astype(np.uint8)
-        return rows, labels if self.split.last_rows else rng.permutation(labels)
+            return rows, rng.integers(self.n_folds, size=len(rows), dtype=np.uint8)
+        ids = (np.arange(len(rows)) * self.n_folds // len(rows)).astype(np.uint8)
+        return rows, ids if self.split.last_rows else rng.permutation(ids)
 
-    def _shared_counts(self, rng: np.random.Generator) -> tuple[Observations, NDArray[np.uint8]]:
+    @property
+    def row_ids(self) -> FoldIds:
+        """The fold of each row of `data`. A row with a count goes by the first of its copies."""
+        data, (rows, ids) = self.data, self.assignment
+        if data.survey or is_unit(data.weights):
+            return ids
+        firsts = np.cumsum(data.weights) - data.weights + 0.5
+        return ids[np.cumsum(rows.weights).searchsorted(firsts)]
+
+    def _divide_counts(self, rng: np.random.Generator) -> tuple[Observations, FoldIds]:
         counts = self.data.weights
         if self.split.last_rows:
-            cuts = np.round(np.linspace(0, self._size, self.parts + 1))
+            cuts = np.round(np.linspace(0, self._size, self.n_folds + 1))
             after = np.cumsum(counts)[:, None]
-            shares = np.diff(np.clip(cuts, after - counts[:, None], after))
+            divided = np.diff(np.clip(cuts, after - counts[:, None], after))
         else:
-            even = np.full(self.parts, 1 / self.parts)
-            shares = rng.multinomial(counts.astype(np.int64), even).astype(float)
-        row, part = np.nonzero(shares)
-        rows = replace(self.data.take(row), weights=shares[row, part])
-        return rows, part.astype(np.uint8)
+            even = np.full(self.n_folds, 1 / self.n_folds)
+            divided = rng.multinomial(counts.astype(np.int64), even).astype(float)
+        row, fold = np.nonzero(divided)
+        return replace(self.data.take(row), weights=divided[row, fold]), fold.astype(np.uint8)

@@ -48,8 +48,13 @@ def models(dimensions: int) -> dict[str, RegistryEntry]:
     return ONE_COLUMN if dimensions == 1 else SEVERAL_COLUMNS
 
 
+def canonical_key(key: str) -> str:
+    """Keys are stored in British spelling, and taken in American too."""
+    return key.replace("ize", "ise")
+
+
 def lookup(key: str, dimensions: int) -> RegistryEntry:
-    known = models(dimensions)
+    known, key = models(dimensions), canonical_key(key)
     if key not in known:
         columns = "one column" if dimensions == 1 else "several columns"
         raise DataError(f"There is no model {key!r:.60} for {columns}. Try: {', '.join(known)}.")

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.answers.intervals import Uncertainty
+from densitylib.analysis.answers.band import curve_band
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array, Interval
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, ORANGE, RED, band, chart, faded, line
+from densitylib.inference.bootstrap import Bootstrap
 
 HEIGHT = 370  # leaves room for the first rows of the table
 
@@ -18,14 +19,14 @@ HEIGHT = 370  # leaves room for the first rows of the table
 def shaded(
     plot_data: PlotData,
     curve: fit.Curve,
-    known: Uncertainty,
+    bootstrap: Bootstrap,
     region: Sequence[Interval],
     name: str,
     marks: Sequence[float],
     interval: Interval | None = None,
 ) -> go.Figure:
     """`marks` get a vertical line, and `interval` a horizontal bar."""
-    x, lowest, highest = known.curve_band(plot_data)
+    x, lowest, highest = curve_band(bootstrap, plot_data)
     under = band(x, lowest, highest, "95% band", curve.style["color"])
     figure = fit.density(plot_data, [curve], [_filled(plot_data, curve, region, name), *under])
     top = figure.layout.yaxis.range[1]

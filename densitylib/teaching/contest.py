@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from densitylib.comparison.standings import Exam
+from densitylib.comparison.cross_validation import CrossValidation, standings
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.progress import Progress
 from densitylib.core.splits import Folds, Split
-from densitylib.core.tuning import GridSearch
 from densitylib.estimators.registry import lookup
 
 METHODS = {
@@ -52,14 +51,11 @@ def contest(
 
 def _ranked(data: Observations, split: Split) -> pd.DataFrame:
     """As on the leaderboard, but with no ensemble for the gaps to be measured from."""
-    folds = Folds(data, split)
-    checks = [c for test in folds.tests for c in (folds.test(test), *folds.validations(test))]
-    exam, scored = Exam(folds), {}
+    folds, scores = Folds(data, split), {}
+    validation = CrossValidation(folds, folds.tests)
     for key, model in METHODS.items():
-        if model.estimator.objection(data.without_masses):
-            continue
-        own = GridSearch(model.estimator, folds, (check.left_out for check in checks))
-        scored[key] = exam.sit([own.density(frozenset({t}), own.best(t)) for t in folds.tests])
-    if len(scored) < 2:
+        if not model.estimator.objection(data.without_masses):
+            scores[key] = validation.score(validation.search(model.estimator))
+    if len(scores) < 2:
         raise DataError("There are too few rows for two of the methods to compete.")
-    return exam.standings(scored)
+    return standings(scores)

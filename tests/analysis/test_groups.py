@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.metrics import confusion_matrix, log_loss
 
+import densitylib as dl
 from densitylib.analysis.groups import fits, overview
 from densitylib.analysis.groups.bayes import Classifier
 from densitylib.analysis.groups.held_out import held_out
@@ -18,6 +19,7 @@ from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.estimators.parametric.density import distribution
 from densitylib.estimators.registry import lookup
+from densitylib.inference.bootstrap import Bootstrap
 from densitylib.tables.samples import SAMPLES
 
 EXACT = {"resolution": 0, "point_masses": ()}
@@ -25,12 +27,18 @@ EXACT = {"resolution": 0, "point_masses": ()}
 
 def fitter(data, label, model=None, split=None):
     levels = Levels.of(data, pd.Series(label))
-    chosen = model and lookup(model, data.dimensions)
+    chosen = lookup(model, data.dimensions).estimator if model else fits.GroupEnsemble()
     return fits.Fitter(levels.groups(levels.largest(12)), chosen, split or Split())
 
 
 def densities(fitter):
     return [fit.densities[None] for fit in fitter.separate([None])]
+
+
+def percentiles(fitter, levels):
+    pairs = enumerate(zip(fitter.groups, fitter.separate([None]), strict=True))
+    drawn = (Bootstrap.draw(f.densities[None], f.estimator, g.data, [at]) for at, (g, f) in pairs)
+    return [Percentiles.from_bootstrap(bootstrap, levels) for bootstrap in drawn]
 
 
 def two_normals(rows, shift, seed=0):
@@ -51,7 +59,7 @@ def test_gaussian_classes_agree_with_scikit_learn():
     label = np.repeat([0, 1, 2], [300, 500, 200])
     x = rng.normal(size=(1000, 2)) * (1 + label[:, None] / 2) + label[:, None]
     gaussian = fitter(observe(x, resolution=0), label, "normal")
-    rows, parts = gaussian.pooled_folds.dealt
+    rows, parts = gaussian.pooled_folds.assignment
     expected = np.empty((1000, 3))
     for part in range(5):
         model = QuadraticDiscriminantAnalysis().fit(
@@ -132,7 +140,7 @@ def test_lifetimes_that_are_still_running_count_for_their_supplier():
     assert [1 / short.params["rate"], 1 / long.params["rate"]] == pytest.approx(
         [500, 2000], rel=0.1
     )
-    table = Percentiles.of(suppliers.groups[1].data, long, [0.25, 0.5]).table()
+    table = percentiles(suppliers, [0.25, 0.5])[1].table()
     assert table.low.notna().tolist() == [True, False]  # most are running at the median
 
 
@@ -168,19 +176,17 @@ def test_intervals_cover_differences_even_under_a_wrong_model(model, least):
     truth = stats.lognorm(0.6).ppf(wanted) * (np.e**0.3 - 1)
     for seed in range(40):
         both = fitter(observe(np.exp(0.6 * two_normals(150, 0.5, seed)[0])), label, model)
-        a, b = (
-            Percentiles.of(g.data, d, wanted)
-            for g, d in zip(both.groups, densities(both), strict=True)
-        )
-        table = b.minus(a).table()
+        a, b = percentiles(both, wanted)
+        table = (b - a).table()
         hits.append((table.low <= truth) & (truth <= table.high))
     assert np.mean(hits) >= least
 
 
-def test_the_interval_of_a_median_has_the_textbook_width():
-    data = observe(np.random.default_rng(0).normal(size=20_000))
-    row = Percentiles.of(data, distribution("normal", mean=0, sd=1), [0.5]).table().iloc[0]
-    assert row.high - row.low == pytest.approx(2 * 1.96 * np.sqrt(np.pi / 2 / 20_000), rel=0.3)
+def test_a_groups_interval_is_the_one_that_its_rows_get_alone():
+    x, label = two_normals(4000, 1)
+    row = percentiles(fitter(observe(x), label, "normal"), [0.9])[0].table().iloc[0]
+    alone = dl.compare(x[label == 0], models=["normal"]).estimate(lambda d: d.ppf(0.9), "normal")
+    assert [row.estimate, row.low, row.high] == pytest.approx(alone, abs=1e-6)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True, database=None)

@@ -15,7 +15,7 @@ from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 def scored(values, key, **recording):
     data = observe(values, **recording)
     entrants = None if key == "ensemble" else {key: models(data.dimensions)[key]}
-    return unusual.held_out_scores(rank(data, Split(), entrants=entrants), key, data, Split())
+    return unusual.held_out_scores(rank(data, Split(), entrants=entrants), key)
 
 
 def rarest(scores, count):

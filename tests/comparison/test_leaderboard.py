@@ -9,20 +9,18 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import densitylib as dl
-from densitylib.comparison.ensemble import ensemble
+from densitylib.comparison.cross_validation import CrossValidation
 from densitylib.core.observe import observe
 from densitylib.core.splits import Folds, Split
-from densitylib.core.tuning import GridSearch
-from densitylib.estimators.registry import ONE_COLUMN
 from tests.data import rng, two_humps
 
 SPIKY = ("KDE", "Histogram", "Mixture", "Log-spline")
 
 
 def beats(board, key):
-    """The models that are ahead of `key` by over two of its paired standard errors."""
-    table = board.table
-    return table[table.score - table.score[key] > 2 * table.gap_se[key] + 1e-9]
+    """The models that are ahead of `key` by over two standard errors of that pair."""
+    gains = np.array([board.difference(other, key) for other in board.table.index])
+    return board.table[gains[:, 0] > 2 * gains[:, 1] + 1e-9]
 
 
 def test_the_table_is_ranked_and_complete():
@@ -31,7 +29,6 @@ def test_the_table_is_ranked_and_complete():
     assert len(table) >= 30
     assert table.score.diff().dropna().max() < 1e-8
     assert np.isfinite(table[["score", "score_se", "gap", "gap_se"]]).all(axis=None)
-    assert (table.close_to_best == (table.gap <= 2 * table.gap_se + 1e-9)).all()
     assert "counts" in board.skipped["poisson"]
     assert set(board.models) == set(table.index)
     assert sum(board.best.params.values()) == pytest.approx(1)
@@ -40,7 +37,7 @@ def test_the_table_is_ranked_and_complete():
 
 def test_scores_and_paired_errors_match_a_naive_cross_validation():
     x = rng().gamma(4, 2, 200)
-    table, labels = dl.compare(x).table, Folds(observe(x), Split()).dealt[1]
+    table, labels = dl.compare(x).table, Folds(observe(x), Split()).assignment[1]
     normal, lognormal = np.empty((2, 200))
     for part in range(5):
         train, test = x[labels != part], labels == part
@@ -49,32 +46,43 @@ def test_scores_and_paired_errors_match_a_naive_cross_validation():
     assert table.score["normal"] == pytest.approx(normal.mean(), abs=0.01)
     assert table.score["lognormal"] == pytest.approx(lognormal.mean(), abs=0.003)
     assert table.score_se["lognormal"] == pytest.approx(stats.sem(lognormal), rel=0.03)
-    assert table.gap_se["lognormal"] < table.score_se["lognormal"] / 2
+    two = dl.compare(x, models=["normal", "lognormal"])
+    paired = (lognormal - normal).mean(), stats.sem(lognormal - normal)
+    assert two.difference("lognormal", "normal") == pytest.approx(paired, abs=0.005)
+    assert two.table.close_to_best["normal"] == (paired[0] < 2 * paired[1])
 
 
-@pytest.mark.parametrize("split", [Split(), Split(last_rows=True)])
-def test_changing_test_rows_changes_no_model_scored_on_them(split):
-    def fitted_without_the_last_part(x):
-        folds = Folds(observe(x, resolution=0.01, bounds=(0, np.inf), point_masses=[0]), split)
-        checks = [check for test in (4, None) for check in folds.validations(test)]
-        sets = [frozenset(), *(check.left_out for check in checks)]
-        trials = {
-            key: GridSearch(model.estimator, folds, sets)
-            for key, model in ONE_COLUMN.items()
-            if key in ranked
-        }
-        fits = {key: own.density(frozenset({4}), own.best(4)) for key, own in trials.items()}
-        return fits | {"ensemble": ensemble(trials, folds, 4)[0]}
+@pytest.mark.parametrize("last_rows", [False, True])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_changing_test_rows_changes_no_model_scored_on_them(columns, last_rows, monkeypatch):
+    """Records the densities that `compare` itself scores on the last fold."""
+    scored, score = [], CrossValidation.score
 
-    x = two_humps(300) * (rng(5).random(300) > 0.2)
-    ranked = dl.compare(x).table.index
-    tested = Folds(observe(x), split).dealt[1] == 4
-    before = fitted_without_the_last_part(x)
-    after = fitted_without_the_last_part(np.where(tested, rng(1).uniform(5, 300, 300), x))
-    at = np.linspace(1, 90, 50)
-    assert len(before) > 40
-    for key, density in before.items():
-        np.testing.assert_allclose(after[key].cdf(at), density.cdf(at), atol=1e-6, err_msg=key)
+    def recording(self, search, full_fits=False):
+        scored.append(search.density(self.tests[-1]))
+        return score(self, search, full_fits)
+
+    def fitted_without_the_last_fold(x):
+        scored.clear()
+        dl.compare(x, last_rows=last_rows, **options)
+        return np.array([density.logpdf(at) for density in scored])
+
+    monkeypatch.setattr(CrossValidation, "score", recording)
+    if columns == 1:
+        x, at = two_humps(300) * (rng(5).random(300) > 0.2), np.linspace(8, 70, 50)
+        options = {"resolution": 0.01, "bounds": (0, np.inf), "point_masses": [0]}
+    else:
+        x = np.column_stack([two_humps(300), two_humps(300) + rng(5).normal(0, 9, 300)])
+        at, options = (
+            x[:50],
+            {"resolution": 0, "models": ["normal_shrunk", "mixture", "kde", "copula"]},
+        )
+    tested = Folds(observe(x), Split(last_rows=last_rows)).assignment[1] == 4
+    changed = x.copy()
+    changed[tested] = rng(1).uniform(5, 300, x[tested].shape)
+    before, after = map(fitted_without_the_last_fold, (x, changed))
+    assert len(before) > (40 if columns == 1 else 4)
+    np.testing.assert_allclose(np.exp(after), np.exp(before), atol=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +101,7 @@ def test_changing_test_rows_changes_no_model_scored_on_them(split):
 )
 def test_the_generating_family_is_close_to_best_and_no_spiky_model_beats_it(key, x):
     board = dl.compare(x)
-    assert board.table.close_to_best[key] or board.table.gap[key] < 0.002
+    assert board.table.close_to_best[key]
     assert not beats(board, key).method.isin(SPIKY).any()
 
 

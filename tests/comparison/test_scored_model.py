@@ -101,7 +101,7 @@ def test_a_summary_merges_only_the_rows_that_it_may(width):
 def test_scores_of_two_summaries_are_matched_by_rank():
     fine = RowScores(np.array([1.0, 2, 3, 4]), np.array([1.0, 2, 1, 2]))
     coarse = RowScores(np.array([10.0, 20]), np.array([2.0, 4]))
-    assert fine.averaged(coarse.weights) == pytest.approx([1.5, 3.25])
+    assert fine.average(coarse.weights) == pytest.approx([1.5, 3.25])
     gaps, weights = coarse.minus(fine)
     assert np.repeat(gaps, weights.astype(int)).tolist() == [9, 8, 18, 17, 16, 16]
 

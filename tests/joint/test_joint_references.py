@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from densitylib.comparison.stacking import stacking_weights
 from scipy import optimize, special, stats
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 
 import densitylib as dl
-from densitylib.comparison.stacking import stacking_weights
 from densitylib.core.observe import observe
 from densitylib.estimators.joint.margins import MARGINS, margins
 

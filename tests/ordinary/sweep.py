@@ -18,7 +18,7 @@ import pandas as pd
 import densitylib as dl
 from densitylib.analysis import clusters, components
 from densitylib.analysis.answers import peaks, questions, unusual
-from densitylib.analysis.answers.intervals import Uncertainty
+from densitylib.analysis.answers.band import curve_band
 from densitylib.analysis.answers.tail_counts import tail_counts
 from densitylib.analysis.groups.fits import Fitter
 from densitylib.analysis.groups.held_out import held_out
@@ -35,6 +35,7 @@ from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.registry import ONE_COLUMN
 from densitylib.inference.bayes.posterior import posterior
 from densitylib.inference.bayes.updating import first_rows, updated
+from densitylib.inference.bootstrap import Bootstrap
 from densitylib.inference.estimates import Estimates
 from densitylib.inference.goodness_of_fit import goodness
 from densitylib.sharing.exports.tables import quantile_table
@@ -100,19 +101,19 @@ def exports(own, board, rng):
 
 def answers(own, board, rng):
     key = "ensemble" if rng.random() < 0.7 else rng.choice(board.table.index[:10])
-    known = Uncertainty.of(board, key, own.data)
-    rivals = questions.close_models(board, own.data)[:3]
+    bootstrap = board.bootstrap(key)
+    rivals = questions.close_models(board)[:3]
     low, high = own.data.quantile([0.2, 0.9])
     regions = {"above": questions.above(high), "between": questions.between(low, high)}
-    percentiles = questions.percentiles(known, rivals, SHARES)
-    chances = questions.probabilities(known, rivals, regions)
-    for answer in (*percentiles, *chances, *peaks.peak(known, rivals, 0.8).answers):
-        finite(answer.value, answer.rivals)
+    percentiles = questions.percentiles(bootstrap, rivals, SHARES)
+    chances = questions.probabilities(bootstrap, rivals, regions)
+    for answer in (*percentiles, *chances, *peaks.peak(bootstrap, rivals, 0.8).answers):
+        finite(answer.value, answer.close_models)
         assert answer.interval[0] <= answer.value <= answer.interval[1], answer
     assert all(0 <= answer.interval[0] <= answer.interval[1] <= 1 + 1e-9 for answer in chances)
     ordered([answer.value for answer in percentiles])
-    are_quantiles(known.density, [answer.value for answer in percentiles], SHARES)
-    _, lower, upper = known.curve_band(PlotData(own.data))
+    are_quantiles(bootstrap.density, [answer.value for answer in percentiles], SHARES)
+    _, lower, upper = curve_band(bootstrap, PlotData(own.data))
     finite(lower, upper)
     ordered([lower, upper])
 
@@ -124,7 +125,7 @@ def tails(own, board, rng):
 
 
 def unusual_rows(own, board, rng):
-    table = unusual.held_out_scores(board, "ensemble", own.data, Split())
+    table = unusual.held_out_scores(board, "ensemble")
     finite(table)
     assert len(table) == len(own.data) and table.tail_probability.between(0, 1).all()
 
@@ -212,7 +213,8 @@ def groups(own, board, rng):
     fitter = Fitter(levels.groups(levels.largest(2)), None, Split())
     finite(held_out(fitter).gain)
     for group, fit in zip(fitter.groups, fitter.separate([None]), strict=True):
-        table = Percentiles.of(group.data, fit.densities[None], [0.1, 0.5, 0.9]).table()
+        bootstrap = Bootstrap.draw(fit.densities[None], fit.estimator, group.data, [0])
+        table = Percentiles.from_bootstrap(bootstrap, [0.1, 0.5, 0.9]).table()
         finite(table.estimate)
         ordered([table.dropna().low, table.dropna().high])
 

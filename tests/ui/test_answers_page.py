@@ -4,7 +4,6 @@ import pytest
 
 from densitylib.analysis.answers.questions import Answer
 from densitylib.core.digits import percent
-from densitylib.ui.sections.answers.report import written
 from tests.driving import has_chart, open_app
 
 TABS = ["Percentile", "Probability", "Most likely", "Tail check", "Unusual rows"]
@@ -42,7 +41,7 @@ def test_a_far_percentile_is_marked():
 def test_any_limits_are_answered(low, high):
     view = {"answers_view": "Probability", "region": "outside"}
     app = open_app("answers", view=view | {"outside_low": low, "outside_high": high})
-    outside, *_, inside = app.dataframe[0].value["Rows alone"].str.rstrip("%").astype(float)
+    outside, *_, inside = app.dataframe[0].value["Empirical"].str.rstrip("%").astype(float)
     assert outside + inside == pytest.approx(100)
 
 
@@ -67,4 +66,4 @@ def test_numbers_keep_the_digits_that_matter():
     shares = [percent(share) for share in (0, 0.00012, 0.25, 0.99987)]
     assert shares == ["0%", "0.012%", "25.0%", "99.987%"]
     answer = Answer("", 1000.0042, (1000.0031, 1000.0053), 0, (0, 0))
-    assert written(answer, *answer.interval) == "1,000.0031 to 1,000.0053"
+    assert answer.written(*answer.interval) == "1,000.0031 to 1,000.0053"

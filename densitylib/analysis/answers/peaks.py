@@ -1,19 +1,20 @@
-"""The most likely value, and the smallest region that holds a share of the probability."""
+"""The most likely value, and the smallest region that holds a given probability."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.analysis.answers.intervals import Uncertainty, ends, smooth_shares
+from densitylib.analysis.answers.band import continuous_probabilities
 from densitylib.analysis.answers.questions import Answer, span
 from densitylib.analysis.plot_data import PlotData, suits_log
 from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.distributions.quantiles import Cdf
 from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.inference.bootstrap import Bootstrap, central
 
-CELLS = 700
-SLIVER = 0.004  # a gap with less probability than this is not worth naming
+CELLS = 700  # so that the mode is resolved to a small part of its interval
+NEGLIGIBLE_GAP = 0.004  # a gap with less probability than this is not worth naming
 QUESTIONS = ("Most likely value", "Start of the region", "End of the region", "Peak of the curve")
 
 
@@ -22,18 +23,18 @@ class Peak(NamedTuple):
     pieces: list[Interval]  # of the highest-density region, ends included
 
 
-def peak(known: Uncertainty, rivals: Sequence[UnivariateDensity], share: float) -> Peak:
+def peak(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], level: float) -> Peak:
     """A point mass outranks any density, so it is in the region before anything else."""
-    column = known.data.spec
-    edges = _edges(known)
-    cells = Cells(edges, column.counts, () if column.counts else column.point_masses)
-    values = cells.landmarks(known.density.cdf, share)
-    intervals = ends(cells.landmarks(known.model.cdf, share))
-    others = np.array([cells.landmarks(rival.cdf, share) for rival in rivals])
-    bars = PlotData(known.data, suits_log(known.data)).bars[0]
+    spec = bootstrap.data.spec
+    edges = _edges(bootstrap)
+    cells = Cells(edges, spec.counts, () if spec.counts else spec.point_masses)
+    values = cells.mode_and_region(bootstrap.density.cdf, level)
+    intervals = central(cells.mode_and_region(bootstrap.refit_cdfs, level), 0.025)
+    others = np.array([cells.mode_and_region(rival.cdf, level) for rival in rivals])
+    bars = PlotData(bootstrap.data, suits_log(bootstrap.data)).bars[0]
     coarse = cells._replace(edges=np.union1d(bars, edges[[0, -1]]))
-    sample = coarse.landmarks(known.sample.observed, share)
-    first, last = known.sample.seen
+    sample = coarse.mode_and_region(bootstrap.sample.cdf, level)
+    first, last = bootstrap.sample.range
     answers = [
         Answer(
             question,
@@ -46,20 +47,22 @@ def peak(known: Uncertainty, rivals: Sequence[UnivariateDensity], share: float) 
         for at, (question, value) in enumerate(zip(QUESTIONS, values, strict=True))
     ]
     # With no point mass, the peak of the curve is the most likely value over again.
-    return Peak(answers if cells.masses else answers[:-1], cells.pieces(known.density.cdf, share))
+    return Peak(
+        answers if cells.masses else answers[:-1], cells.pieces(bootstrap.density.cdf, level)
+    )
 
 
-def _edges(known: Uncertainty) -> Array:
+def _edges(bootstrap: Bootstrap) -> Array:
     """Fine where there is much probability, and across the gaps between humps too."""
-    column = known.data.spec
+    spec = bootstrap.data.spec
     far = np.geomspace(1e-5, 0.01, 60)
-    x = known.density.ppf(np.concatenate([far, np.linspace(0.01, 0.99, CELLS), 1 - far]))
-    low, high = known.density.ppf([0.001, 0.999])
+    x = bootstrap.density.ppf(np.concatenate([far, np.linspace(0.01, 0.99, CELLS), 1 - far]))
+    low, high = bootstrap.density.ppf([0.001, 0.999])
     x = np.append(x, np.linspace(low, high, CELLS))
-    if column.counts:
+    if spec.counts:
         return np.union1d(np.round(x) - 0.5, np.round(x) + 0.5)
     x = np.unique(x)
-    return x[np.append(True, np.diff(x) > 1e-13 * np.abs(x[1:]) + 1e-9 * known.data.spread)]
+    return x[np.append(True, np.diff(x) > 1e-13 * np.abs(x[1:]) + 1e-9 * bootstrap.data.spread)]
 
 
 class Cells(NamedTuple):
@@ -69,9 +72,9 @@ class Cells(NamedTuple):
     whole: bool
     masses: tuple[float, ...]
 
-    def landmarks(self, cdf: Cdf, share: float) -> Array:
+    def mode_and_region(self, cdf: Cdf, level: float) -> Array:
         """(..., 4): an answer to each of the `QUESTIONS`."""
-        lows, highs, heights, inside, _ = self._ranked(cdf, share)
+        lows, highs, heights, inside, _ = self._ranked(cdf, level)
         middles = np.round(lows / 2 + highs / 2) if self.whole else lows / 2 + highs / 2
         mode = middles[heights.argmax(axis=-1)]
         top = middles[heights[..., : len(self.edges) - 1].argmax(axis=-1)]
@@ -79,27 +82,27 @@ class Cells(NamedTuple):
         end = np.where(inside, highs, -np.inf).max(axis=-1)
         return np.stack([mode, start, end, top], axis=-1)
 
-    def pieces(self, cdf: Cdf, share: float) -> list[Interval]:
-        lows, highs, _, inside, shares = self._ranked(cdf, share)
+    def pieces(self, cdf: Cdf, level: float) -> list[Interval]:
+        lows, highs, _, inside, probabilities = self._ranked(cdf, level)
         order = np.lexsort((highs, lows))
-        before = np.append(0, np.cumsum(shares[order]))
+        before = np.append(0, np.cumsum(probabilities[order]))
         runs = np.flatnonzero(np.diff(inside[order], prepend=False, append=False)).reshape(-1, 2)
-        apart = before[runs[1:, 0]] - before[runs[:-1, 1]] > SLIVER
+        apart = before[runs[1:, 0]] - before[runs[:-1, 1]] > NEGLIGIBLE_GAP
         starts, stops = runs[np.append(True, apart), 0], runs[np.append(apart, True), 1]
         members = [order[start:stop] for start, stop in zip(starts, stops, strict=True)]
         return [(float(lows[cells].min()), float(highs[cells].max())) for cells in members]
 
-    def _ranked(self, cdf: Cdf, share: float) -> tuple[Array, Array, Array, Mask, Array]:
+    def _ranked(self, cdf: Cdf, level: float) -> tuple[Array, Array, Array, Mask, Array]:
         """For the cells and then the masses: ends, height, whether in the region, probability."""
         masses, inset = np.array(self.masses), 0.5 * self.whole
         jumps = cdf(masses) - cdf(np.nextafter(masses, -np.inf))
-        shares = smooth_shares(cdf, self.edges, self.masses)
-        heights = shares / np.diff(self.edges)
+        probabilities = continuous_probabilities(cdf, self.edges, self.masses)
+        heights = probabilities / np.diff(self.edges)
         heights = np.append(heights, heights.max(axis=-1, keepdims=True) * (1 + jumps), axis=-1)
-        shares = np.append(shares, jumps, axis=-1)
+        probabilities = np.append(probabilities, jumps, axis=-1)
         order = np.argsort(-heights, axis=-1, kind="stable")
-        ranked = np.take_along_axis(shares, order, -1)
-        needed = np.cumsum(ranked, axis=-1) - ranked < share
+        ranked = np.take_along_axis(probabilities, order, -1)
+        needed = np.cumsum(ranked, axis=-1) - ranked < level
         inside = np.take_along_axis(needed, np.argsort(order, axis=-1), -1)
         lows, highs = self.edges[:-1] + inset, self.edges[1:] - inset
-        return np.append(lows, masses), np.append(highs, masses), heights, inside, shares
+        return np.append(lows, masses), np.append(highs, masses), heights, inside, probabilities

@@ -1,4 +1,4 @@
-"""Percentiles and probabilities, each beside what the rows and the other good models say."""
+"""Percentiles and probabilities, each beside the empirical answer and those of the close models."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -6,39 +6,52 @@ from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.analysis.answers.intervals import Uncertainty, ends
-from densitylib.analysis.answers.refits import as_recorded
 from densitylib.comparison.leaderboard import Leaderboard
+from densitylib.core import digits
 from densitylib.core.arrays import Array, Interval
-from densitylib.core.data.observations import Observations
-from densitylib.core.distributions.quantiles import Cdf
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
+from densitylib.core.fitting import as_recorded
 from densitylib.core.progress import Progress, no_progress
+from densitylib.inference.bootstrap import Bootstrap, central
 
 Region = tuple[Interval, ...]  # disjoint pieces, each (low, high]
-PLAUSIBLE = (0.005, 0.995)  # of the sample's draws; a model outside them is at odds with the rows
+# A model outside the empirical 99% interval conflicts with the rows. A table has about ten answers.
+CONFLICT_TAIL = 0.005
 
 
 class Answer(NamedTuple):
     question: str
     value: float
     interval: Interval
-    sample: float  # NaN where the rows cannot tell
-    rivals: Interval  # the range over the models close to best
-    is_share: bool = False
+    empirical: float  # NaN where the rows cannot tell
+    close_models: Interval  # the range of their answers
+    is_probability: bool = False
     extrapolated: bool = False
-    disputed: bool = False
+    conflicts: bool = False
+
+    def written(self, *values: float) -> str:
+        """One value or a range, with enough digits to tell the interval's ends apart."""
+        if np.isnan(values).any():
+            return "–"
+        low, high = self.interval
+        # The nearer end sets the digits, since the other may be very far.
+        width = 2 * min(
+            (gap for gap in (self.value - low, high - self.value) if gap > 0), default=0
+        )
+        write = digits.percent if self.is_probability else digits.number
+        exact = not (width or self.is_probability)
+        return " to ".join(
+            dict.fromkeys(digits.exact(v) if exact else write(v, width) for v in values)
+        )
 
 
-def close_models(
-    board: Leaderboard, data: Observations, progress: Progress = no_progress
-) -> list[UnivariateDensity]:
+def close_models(board: Leaderboard, progress: Progress = no_progress) -> list[UnivariateDensity]:
     labels, models = board.table.model[board.table.close_to_best], []
     for done, (key, label) in enumerate(labels.items()):
         progress(done / len(labels), label)
         with suppress(DataError):  # a family that fitted each training set may fail on all rows
-            models.append(as_recorded(board.models[key], data))
+            models.append(as_recorded(board.models[key], board.data))
     return models or [board.best]
 
 
@@ -60,65 +73,64 @@ def span(values: Array) -> Interval:
 
 
 def percentiles(
-    known: Uncertainty, rivals: Sequence[UnivariateDensity], shares: Array
+    bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], levels: Array
 ) -> list[Answer]:
-    values, intervals = known.density.ppf(shares), known.percentile_interval(shares)
-    others = np.array([rival.ppf(shares) for rival in rivals])
-    too_far = np.minimum(shares, 1 - shares) * known.data.n_eff < 1 - 1e-9
-    sample = np.where(too_far, np.nan, known.sample.percentile(shares))
-    before = ends(known.sample.cdf(np.nextafter(values, -np.inf)), PLAUSIBLE)[0]
-    through = ends(known.sample.cdf(values), PLAUSIBLE)[1]
+    draws = bootstrap.evaluate(lambda density: density.ppf(levels))
+    values, lows, highs = draws.estimate()
+    others = np.array([rival.ppf(levels) for rival in rivals])
+    empirical, (least, most) = bootstrap.sample.ppf(levels), central(draws.resamples, CONFLICT_TAIL)
     return [
         Answer(
-            f"{ordinal(100 * share)} percentile",
+            f"{ordinal(100 * level)} percentile",
             float(values[at]),
-            span(np.append(intervals[:, at], values[at])),
-            float(sample[at]),
+            (float(lows[at]), float(highs[at])),
+            float(empirical[at]),
             span(others[:, at]),
-            extrapolated=bool(np.isnan(sample[at])) or _beyond(known, values[at]),
-            disputed=not (np.isnan(sample[at]) or before[at] <= share <= through[at]),
+            extrapolated=bool(np.isnan(empirical[at])) or _beyond(bootstrap, values[at]),
+            conflicts=not (np.isnan(empirical[at]) or least[at] <= values[at] <= most[at]),
         )
-        for at, share in enumerate(shares)
+        for at, level in enumerate(levels)
     ]
 
 
 def probabilities(
-    known: Uncertainty, rivals: Sequence[UnivariateDensity], regions: Mapping[str, Region]
+    bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], regions: Mapping[str, Region]
 ) -> list[Answer]:
-    return [_probability(known, rivals, *question) for question in regions.items()]
+    low, high = np.concatenate(list(regions.values())).T
+    firsts = np.cumsum([0, *map(len, regions.values())])[:-1]
+
+    def chances(density: UnivariateDensity) -> Array:
+        return np.add.reduceat(density.probability(low, high), firsts).clip(0, 1)
+
+    draws, sample = bootstrap.evaluate(chances), bootstrap.sample
+    (values, lows, highs), (least, most) = draws.estimate(), central(draws.resamples, CONFLICT_TAIL)
+    others = np.array([chances(rival) for rival in rivals])
+    empirical = np.add.reduceat(sample.cdf(high) - sample.cdf(low), firsts)
+    answers = []
+    for at, (question, region) in enumerate(regions.items()):
+        beyond = any(_beyond(bootstrap, end) for end in np.ravel(region) if np.isfinite(end))
+        answers.append(
+            Answer(
+                question,
+                float(values[at]),
+                (float(lows[at]), float(highs[at])),
+                np.nan if beyond and bootstrap.data.censored else float(empirical[at]),
+                span(others[:, at]),
+                is_probability=True,
+                extrapolated=beyond,
+                conflicts=not beyond and not least[at] - 1e-9 <= values[at] <= most[at] + 1e-9,
+            )
+        )
+    return answers
 
 
-def _probability(
-    known: Uncertainty, rivals: Sequence[UnivariateDensity], question: str, region: Region
-) -> Answer:
-    low, high = np.array(region).T
-
-    def share(cdf: Cdf) -> Array:
-        return (cdf(high) - cdf(low)).sum(axis=-1)
-
-    value, *others = (model.probability(low, high).sum() for model in (known.density, *rivals))
-    extrapolated = any(_beyond(known, end) for end in (*low, *high) if np.isfinite(end))
-    hidden = extrapolated and known.data.censored
-    least, most = ends(share(known.sample.cdf), PLAUSIBLE)
-    return Answer(
-        question,
-        float(value),
-        span(np.append(known.interval(share), value)),
-        np.nan if hidden else float(share(known.sample.observed)),
-        span(np.array(others)),
-        is_share=True,
-        extrapolated=extrapolated,
-        disputed=not extrapolated and not least - 1e-9 <= value <= most + 1e-9,
-    )
-
-
-def _beyond(known: Uncertainty, x: float) -> bool:
+def _beyond(bootstrap: Bootstrap, x: float) -> bool:
     """Whether x lies outside the rows, where the column's bounds do not settle the matter."""
-    (first, last), (low, high) = known.sample.seen, known.data.spec.bounds
+    (first, last), (low, high) = bootstrap.sample.range, bootstrap.data.spec.bounds
     return bool(low < x < high and not np.nextafter(first, -np.inf) <= x <= last)
 
 
 def ordinal(number: float) -> str:
-    digits = f"{number:.10g}"
-    regular = "." in digits or digits[-2:] in ("11", "12", "13")
-    return digits + ("th" if regular else {"1": "st", "2": "nd", "3": "rd"}.get(digits[-1], "th"))
+    written = f"{number:.10g}"
+    regular = "." in written or written[-2:] in ("11", "12", "13")
+    return written + ("th" if regular else {"1": "st", "2": "nd", "3": "rd"}.get(written[-1], "th"))

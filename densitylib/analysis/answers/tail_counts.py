@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from densitylib.analysis.answers.sample_draws import finite_ends
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.inference.empirical import Empirical
+from densitylib.inference.sample import finite_ends
 
-SHARES = 10.0 ** -np.arange(1, 8)
+LEVELS = 10.0 ** -np.arange(1, 8)
 FEWEST_EXPECTED = 0.1
-SURPRISING = 0.005  # on each side; the table makes about ten comparisons
+TAIL_LEVEL = 0.005  # on each side; the table makes about ten comparisons
 
 
 def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
@@ -21,11 +21,11 @@ def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     expected, observed  rows; of a survey, its effective size; NaN where censoring hides them
     least, most         99% of the samples from the model have a count between these
     """
-    shares = SHARES[SHARES * data.n_eff >= FEWEST_EXPECTED]
-    side = np.repeat([1, -1], len(shares))
-    threshold = density.ppf(np.append(1 - shares, shares))
-    column, empirical = data.spec, Empirical.of(data)
-    step = 0.0 if density.discrete else column.resolution
+    levels = LEVELS[LEVELS * data.n_eff >= FEWEST_EXPECTED]
+    side = np.repeat([1, -1], len(levels))
+    threshold = density.ppf(np.append(1 - levels, levels))
+    spec, empirical = data.spec, Empirical.of(data)
+    step = 0.0 if density.discrete else spec.resolution
     if data.censored:
         ends, step = finite_ends(data), 0.0
         nearest = ends[np.abs(threshold[:, None] - ends).argmin(axis=1)]
@@ -33,7 +33,7 @@ def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     elif step:  # rows are counted by their recorded values, so the model is asked about whole cells
         anchor = data.without_masses.mode
         cell = anchor + step * np.round((threshold - anchor) / step)
-        threshold = np.where(np.isin(threshold, column.point_masses), threshold, cell)
+        threshold = np.where(np.isin(threshold, spec.point_masses), threshold, cell)
     cut = threshold + side * step / 2
     cut = np.where(side > 0, cut, np.nextafter(cut, -np.inf))
     chance = np.where(side > 0, density.sf(cut), density.cdf(cut))
@@ -41,7 +41,7 @@ def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     if data.censored:
         hidden = np.where(side > 0, 1 - empirical.levels[-1], empirical.levels[0])
         observed = np.where((hidden > 1e-9) & (observed <= hidden + 1e-9), np.nan, observed)
-    least, most = stats.binom.ppf([[SURPRISING], [1 - SURPRISING]], round(data.n_eff), chance)
+    least, most = stats.binom.ppf([[TAIL_LEVEL], [1 - TAIL_LEVEL]], round(data.n_eff), chance)
     table = pd.DataFrame({"side": side, "threshold": threshold, "expected": chance * data.n_eff})
     table = table.assign(observed=(observed * data.n_eff).round(), least=least, most=most)
     table = table[(table.expected > 0) | (table.observed > 0)]

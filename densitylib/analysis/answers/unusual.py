@@ -6,22 +6,24 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from densitylib.analysis.answers.refits import refits
+from densitylib.comparison.cross_validation import CrossValidation
 from densitylib.comparison.leaderboard import Leaderboard
-from densitylib.core.arrays import Array, Indices
-from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.arrays import Array
+from densitylib.core.data.compression import unit_weights
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import JointMixture
 from densitylib.core.distributions.wrappers import innermost
 from densitylib.core.progress import Progress, no_progress
 from densitylib.core.scoring import Floor, log_scores
-from densitylib.core.splits import Folds, Split
+from densitylib.core.splits import FoldIds, Folds, Split, without
 
 NODES = 5000  # with over twice as many rows, they are scored roughly first
 RAREST = 1000  # and then this many exactly
 DRAWS = 10_000  # that measure tail probabilities in several columns
-TRAINING_ROWS = 20_000  # several columns have no summary, so more rows get two thinned refits
+TRAINING_ROWS = (
+    20_000  # several columns cannot be compressed, so more rows get two refits on subsamples
+)
 BLOCK = 50_000  # rows between reports of progress
 LEVELS = expit(np.sinh(np.linspace(-3.7, 3.7, 801)))
 
@@ -31,25 +33,31 @@ def smallest_probability(data: Observations) -> float:
     return 1e-8 if data.dimensions == 1 else 1 / DRAWS
 
 
-def held_out_scores(
-    board: Leaderboard, key: str, data: Observations, split: Split, progress: Progress = no_progress
-) -> pd.DataFrame:
-    """Each row's `log_density` and `tail_probability`, by the model refitted without its part."""
+def held_out_scores(board: Leaderboard, key: str, progress: Progress = no_progress) -> pd.DataFrame:
+    """Each row's `log_density` and `tail_probability`, by the model refitted without its fold."""
+    data, split = board.data, board.split
     folds = Folds(data, split)
-    long_table = data.dimensions > 1 and len(data) > TRAINING_ROWS
-    count = 2 if long_table else folds.parts
-    trainings = [folds.training(frozenset(range(at, folds.parts, count))) for at in range(count)]
-    trainings = [rows.subsample(TRAINING_ROWS) for rows in trainings] if long_table else trainings
-    fits = refits(board, key, trainings, lambda share, step: progress(0.7 * share, step))
-    values, parts, scores = _likeliest(data), _parts(folds) % count, np.empty(len(data))
-    size, done = BLOCK if data.dimensions > 1 else len(data), 0
-    for part, fit in enumerate(fits):
-        members = np.flatnonzero(parts == part)
+    ids, values = folds.row_ids, _impute_censored(data)
+    if data.dimensions > 1 and len(data) > TRAINING_ROWS:
+        ids = ids % 2
+        folds = _two_folds(data, split, ids)
+    tests = range(folds.n_folds)
+    # Fits of one column are quick in one batch. Joint ones are made in turn, to report progress.
+    validation = CrossValidation(folds, tests if data.dimensions == 1 else (), tuned=True)
+    search, scores, fits = validation.search(board.estimators[key]), np.empty(len(data)), []
+    trainings = [folds.training(without(test)) for test in tests]
+    size = BLOCK if data.dimensions > 1 else len(data)
+    for test, training in zip(tests, trainings, strict=True):
+        progress(test / len(tests), f"fold {test + 1} of {len(tests)}")
+        fits.append(search.density(test))
+        members = np.flatnonzero(ids == test)
         for start in range(0, len(members), size):
-            progress(0.7 + 0.3 * done / len(data), f"{done:,} of {len(data):,} rows")
+            progress(
+                (test + 0.7 + 0.3 * start / len(members)) / len(tests),
+                f"fold {test + 1} of {len(tests)}",
+            )
             block = members[start : start + size]
-            scores[block] = _scores(fit, values[block], trainings[part])
-            done += len(block)
+            scores[block] = _scores(fits[-1], values[block], training)
     return _with_probabilities(scores, fits, trainings, split.seed)
 
 
@@ -60,18 +68,14 @@ def new_scores(
     return _with_probabilities(_scores(density, values, data), [density], [data], seed)
 
 
-def _likeliest(data: Observations) -> Array:
-    """A censored row gets the benefit of the doubt: the value it could have nearest the median."""
+def _two_folds(data: Observations, split: Split, ids: FoldIds) -> Folds:
+    kept = np.sort(np.random.default_rng(0).permutation(len(data))[: 2 * TRAINING_ROWS])
+    return Folds(data.take(kept), split, ids[kept])
+
+
+def _impute_censored(data: Observations) -> Array:
+    """A censored row is scored at the value it could have that is nearest the median."""
     return np.clip(data.quantile(0.5), data.low, data.high) if data.censored else data.values
-
-
-def _parts(folds: Folds) -> Indices:
-    """A row that stands for several is judged as the first of them."""
-    data, (dealt, parts) = folds.data, folds.dealt
-    if data.survey or is_unit(data.weights):
-        return parts.astype(np.intp)
-    firsts = np.cumsum(data.weights) - data.weights + 0.5
-    return parts[np.cumsum(dealt.weights).searchsorted(firsts)].astype(np.intp)
 
 
 def _scores(density: AnyDensity, values: Array, training: Observations) -> Array:
@@ -103,13 +107,13 @@ def _with_probabilities(
     data = trainings[0]
     if data.dimensions == 1:
         typical = [fit.ppf(LEVELS[1::2]) for fit in fits]
-        shares = np.tile(np.diff(LEVELS[::2]), len(fits)) / len(fits)
+        weights = np.tile(np.diff(LEVELS[::2]), len(fits)) / len(fits)
     else:
         rng = np.random.default_rng([seed, 3])
         typical = [fit.rvs(DRAWS // len(fits), rng) for fit in fits]
-        shares = np.full(sum(map(len, typical)), 1 / sum(map(len, typical)))
+        weights = np.full(sum(map(len, typical)), 1 / sum(map(len, typical)))
     reference = np.concatenate(list(map(_scores, fits, typical, trainings)))
     order = np.argsort(reference)
     as_low = reference[order].searchsorted(scores + 1e-9, "right")
-    chances = np.append(0, np.cumsum(shares[order]))[as_low].clip(smallest_probability(data), 1)
+    chances = np.append(0, np.cumsum(weights[order]))[as_low].clip(smallest_probability(data), 1)
     return pd.DataFrame({"log_density": scores, "tail_probability": chances})

@@ -1,4 +1,4 @@
-"""A picture whose axis reaches an answer that lies out in a tail."""
+"""Plot data whose axis reaches an answer that lies out in a tail."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Widened(PlotData):
     marks: tuple[float, ...]
 
     @classmethod
-    def of(cls, usual: PlotData, *marks: float) -> "Widened":
+    def including(cls, usual: PlotData, *marks: float) -> "Widened":
         return cls(usual.data, usual.log, usual.sharp, usual=usual, marks=marks)
 
     @cached_property

@@ -7,23 +7,23 @@ import numpy as np
 import pandas as pd
 
 from densitylib.analysis.groups.bayes import log_posterior
-from densitylib.analysis.groups.fits import Fitter, left_out
+from densitylib.analysis.groups.fits import Fitter, own_test
 from densitylib.analysis.groups.levels import joined, pooling_factors
 from densitylib.core.arrays import Array, Indices, Mask
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
-from densitylib.core.progress import Progress
+from densitylib.core.progress import Progress, no_progress
 from densitylib.core.scoring import Floor, log_scores, mean_and_error
 
-SUMMARY_ROWS = 1024  # of one group in one test part
-JOINT_ROWS = 10_000  # of all groups in one test part; several columns have no summary
-Estimate = tuple[float, float]  # a mean and its standard error
+TEST_NODES = 1024  # of one group in one test fold
+JOINT_ROWS = 10_000  # of all groups in one test fold; several columns cannot be compressed
+MeanAndError = tuple[float, float]  # a mean and its standard error
 
 
 @dataclass(frozen=True, eq=False)
 class Classified:
-    accuracy: Estimate
-    log_loss: Estimate  # nats
+    accuracy: MeanAndError
+    log_loss: MeanAndError  # nats
     baseline_accuracy: float  # from the groups' sizes alone
     baseline_log_loss: float
     confusion: Array  # (true group, predicted group): the weight of test rows
@@ -44,7 +44,7 @@ class HeldOut:
         return self.separate[self.truth, np.arange(len(self.truth))] - self.pooled
 
     @property
-    def gain(self) -> Estimate:
+    def gain(self) -> MeanAndError:
         return mean_and_error(self.gains, self.weights)
 
     def gains_by_group(self) -> pd.DataFrame:
@@ -70,17 +70,16 @@ class HeldOut:
         )
 
 
-def held_out(fitter: Fitter, progress: Progress | None = None) -> HeldOut:
+def held_out(fitter: Fitter, progress: Progress = no_progress) -> HeldOut:
     everyone = fitter.pooled_folds
-    if progress:
-        progress(0, "all groups pooled")
+    progress(0, "all groups pooled")
     pooled = fitter.pooled(everyone.tests)
     fits = [*fitter.separate(everyone.tests, progress, pooled), pooled]
     scores, truth, weights = [], [], []
     for test in everyone.tests:
-        present = [k for k, folds in enumerate(fitter.folds) if left_out(folds, test)]
+        present = [k for k, folds in enumerate(fitter.folds) if own_test(folds, test) is not None]
         densities = [fit.densities[test] for fit in fits]
-        parts = _few([fitter.folds[k].held_out(test) for k in present], densities)
+        parts = _reduce([fitter.folds[k].held_out(test) for k in present], densities)
         rows = joined(parts, pooling_factors([fitter.groups[k] for k in present]))
         floor = Floor.fit(rows, everyone.training(frozenset({test})))
         scores.append(floor.mix(np.array([log_scores(own, rows) for own in densities])))
@@ -90,11 +89,11 @@ def held_out(fitter: Fitter, progress: Progress | None = None) -> HeldOut:
     return HeldOut(table[:-1], table[-1], np.concatenate(truth), np.concatenate(weights))
 
 
-def _few(parts: Sequence[Observations], densities: Sequence[AnyDensity]) -> list[Observations]:
+def _reduce(parts: Sequence[Observations], densities: Sequence[AnyDensity]) -> list[Observations]:
     def mergeable(low: Array, high: Array) -> Mask:
         return np.all([density.smooth_between(low, high) for density in densities], axis=0)
 
     if parts[0].dimensions == 1:
-        return [part.compress(SUMMARY_ROWS, mergeable) for part in parts]
-    share = JOINT_ROWS / sum(map(len, parts))
-    return [part.subsample(int(np.ceil(share * len(part)))) for part in parts]
+        return [part.compress(TEST_NODES, mergeable) for part in parts]
+    fraction = JOINT_ROWS / sum(map(len, parts))
+    return [part.subsample(int(np.ceil(fraction * len(part)))) for part in parts]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from densitylib.analysis.groups.levels import Group, Levels, shares
-from densitylib.analysis.groups.percentiles import sample_quantiles
 from densitylib.core import digits
-from densitylib.core.arrays import Interval
+from densitylib.core.arrays import Array, Interval
+from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.progress import Progress
 from densitylib.inference.empirical import Empirical
@@ -39,8 +39,13 @@ def every_level(levels: Levels, most: int, progress: Progress | None = None) -> 
         if progress and done % 50 == 0:
             progress(done / len(codes), levels.names[code])
         level = levels.group([code])
-        rows.append([level.name, level.rows, *sample_quantiles(Empirical.of(level.data), _SHARES)])
+        rows.append([level.name, level.rows, *_quartiles(level.data)])
     return pd.DataFrame(rows, columns=["Level", "Rows", *QUARTILES])
+
+
+def _quartiles(data: Observations) -> Array:
+    empirical = Empirical.of(data)
+    return empirical.ppf(_SHARES) if len(empirical.values) else np.full(len(_SHARES), np.nan)
 
 
 def rows_beyond(groups: Sequence[Group], window: Interval) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from densitylib.analysis.groups.held_out import Classified, HeldOut
-from densitylib.comparison.standings import CLOSE
+from densitylib.comparison.cross_validation import CLOSE
 from densitylib.core import digits
 
 

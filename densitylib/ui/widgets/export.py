@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 import streamlit as st
 
-from densitylib.analysis.answers.refits import as_recorded
 from densitylib.analysis.plot_data import PlotData, can_be_log, suits_log
 from densitylib.comparison.leaderboard import Leaderboard, rank
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
+from densitylib.core.fitting import as_recorded
 from densitylib.core.splits import Split
 from densitylib.figures import fit, report
 from densitylib.sharing.exports import formulas, python, tables

@@ -6,7 +6,8 @@ from itertools import cycle
 import pandas as pd
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE, Leaderboard
+from densitylib.comparison.ensemble import ENSEMBLE
+from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core import digits
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.figures.fit import Curve
@@ -32,8 +33,9 @@ HEADINGS = {
         "Numbers fitted to the data; for a smoother, the effective count.",
     ),
     "floored": (
-        "Rows missed",
-        "Test rows that the model all but ruled out. A common floor scored them.",
+        "Near-zero density",
+        "Test rows given almost no probability. Their score is capped from below, in the same "
+        "way for all models.",
     ),
     "method": ("Method", None),
 }

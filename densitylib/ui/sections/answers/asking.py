@@ -33,8 +33,8 @@ def percentile(subject: Subject) -> Drawing:
     plot_data = views.axis_choice(subject.workspace)
 
     def draw() -> None:
-        shares = np.array([asked, *(p for p in USUAL_PERCENTILES if p != asked)]) / 100
-        answers = questions.percentiles(subject.known, subject.rivals, shares)
+        levels = np.array([asked, *(p for p in USUAL_PERCENTILES if p != asked)]) / 100
+        answers = questions.percentiles(subject.bootstrap, subject.rivals, levels)
         first = answers[0]
         report.headline(first, f"The {first.question} is {{}}")
         region, name = ((-np.inf, first.value),), f"Lowest {asked:g}%"
@@ -69,7 +69,7 @@ def probability(subject: Subject) -> Drawing:
     plot_data = views.axis_choice(subject.workspace)
 
     def draw() -> None:
-        answers = questions.probabilities(subject.known, subject.rivals, regions)
+        answers = questions.probabilities(subject.bootstrap, subject.rivals, regions)
         first = answers[0]
         odds = f", or 1 in {1 / first.value:,.0f}" if 1e-8 < first.value < 0.05 else ""
         report.headline(first, f"The chance of a value {first.question.lower()} is {{}}{odds}")
@@ -78,7 +78,7 @@ def probability(subject: Subject) -> Drawing:
         if not data.spec.counts and data.spec.resolution > data.spread / 20:
             st.caption(
                 f"Values were recorded to {digits.number(data.spec.resolution)}. The model "
-                "answers for values before rounding, and “Rows alone” for the recorded ones."
+                "answers for values before rounding, and “Empirical” for the recorded ones."
             )
 
     return draw
@@ -91,12 +91,12 @@ def most_likely(subject: Subject) -> Drawing:
     )
 
     def draw() -> None:
-        answers, pieces = peaks.peak(subject.known, subject.rivals, held / 100)
+        answers, pieces = peaks.peak(subject.bootstrap, subject.rivals, held / 100)
         mode = answers[0]
         report.headline(mode, "The most likely value is {}")
-        named = " and ".join(report.written(answers[2], *piece) for piece in pieces)
+        named = " and ".join(answers[2].written(*piece) for piece in pieces)
         if len(pieces) > MOST_PIECES:
-            whole = report.written(answers[2], answers[1].value, answers[2].value)
+            whole = answers[2].written(answers[1].value, answers[2].value)
             named = f"in {len(pieces)} pieces, from {whole}"
         st.markdown(f"The smallest region that holds {held}% is {named}.")
         region = [between(*piece)[0] for piece in pieces]
@@ -105,20 +105,20 @@ def most_likely(subject: Subject) -> Drawing:
         subject.chart(plot_data, region, f"Densest {held}%", [mode.value], mode.interval)
         report.table(answers)
         st.caption(
-            "“Rows alone” reads a histogram. These intervals take the model's shape on trust, so "
+            "“Empirical” reads a histogram. These intervals take the model's shape on trust, so "
             "compare them with the close models."
         )
 
     return draw
 
 
-def _limit(name: str, label: str, workspace: Workspace, share: float) -> float:
+def _limit(name: str, label: str, workspace: Workspace, level: float) -> float:
     """A typed value, which starts as a round number near a percentile of the rows."""
     data = workspace.data
     step = max(
         10.0 ** math.floor(math.log10(data.without_masses.spread / 2)), float(data.spec.counts)
     )
-    near = float(data.quantile(share))
+    near = float(data.quantile(level))
     default = float(f"{round(near / step) * step:.15g}")
     default = default if data.quantile(0) <= default <= data.quantile(1) else near
     return controls.number(name, label, default, workspace.column, step=step)

@@ -6,7 +6,6 @@ from typing import Self
 
 import streamlit as st
 
-from densitylib.analysis.answers.intervals import Uncertainty
 from densitylib.analysis.answers.questions import close_models
 from densitylib.analysis.answers.widened import Widened
 from densitylib.analysis.plot_data import PlotData
@@ -14,7 +13,8 @@ from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Interval
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.figures import answers, fit
-from densitylib.ui.shell.workspace import Workspace, progress_bar
+from densitylib.inference.bootstrap import Bootstrap
+from densitylib.ui.shell.workspace import Workspace, progress_bar, stop_on_error
 from densitylib.ui.widgets import controls, standings
 
 
@@ -34,20 +34,15 @@ class Subject:
         return standings.curve(self.board, self.key)
 
     @property
-    def known(self) -> Uncertainty:
-        def compute() -> Uncertainty:
-            with progress_bar("Refitting on reweighted rows") as progress:
-                return Uncertainty.of(
-                    self.board, self.key, self.workspace.data, self.workspace.study.seed, progress
-                )
-
-        return self.workspace.cached(("uncertainty", self.board, self.key), compute)
+    def bootstrap(self) -> Bootstrap:
+        with stop_on_error(), progress_bar("Bootstrapping") as progress:
+            return self.board.bootstrap(self.key, progress=progress)
 
     @property
     def rivals(self) -> list[UnivariateDensity]:
         def compute() -> list[UnivariateDensity]:
             with progress_bar("Fitting the models close to best") as progress:
-                return close_models(self.board, self.workspace.data, progress)
+                return close_models(self.board, progress)
 
         return self.workspace.cached(("close models", self.board), compute)
 
@@ -59,9 +54,9 @@ class Subject:
         marks: Sequence[float],
         interval: Interval | None = None,
     ) -> None:
-        known = self.known
-        wide = Widened.of(plot_data, *marks, *(interval or ()))
-        curve = self.curve._replace(density=known.density)
-        controls.show(answers.shaded(wide, curve, known, region, name, marks, interval))
+        bootstrap = self.bootstrap
+        wide = Widened.including(plot_data, *marks, *(interval or ()))
+        curve = self.curve._replace(density=bootstrap.density)
+        controls.show(answers.shaded(wide, curve, bootstrap, region, name, marks, interval))
         if not all(wide.window[0] <= mark <= wide.window[1] for mark in marks):
             st.caption("The marked value lies off the chart.")

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from densitylib.analysis.answers.refits import as_recorded
 from densitylib.analysis.answers.tail_counts import tail_counts
 from densitylib.core import digits
+from densitylib.core.fitting import as_recorded
 from densitylib.figures import answers, fit
 from densitylib.ui.sections.answers.asking import Drawing
 from densitylib.ui.sections.answers.subject import Subject

@@ -89,13 +89,16 @@ def unusual_rows(subject: Subject) -> Drawing:
         marked = ranking.values(data.names, min(MARKED, count))
         if plot_data:
             marked = marked[np.isfinite(marked)]
-            wide = Widened.of(plot_data, *marked)
+            wide = Widened.including(plot_data, *marked)
             controls.show(answers.unusual_values(wide, subject.curve, marked))
         else:
             _plane(data.names, data.subsample(BACKDROP).values, marked)
         _table(ranking, data.names, smallest)
         if not file:
-            st.caption("Each row is scored by the model refitted without it. Unusual is not wrong.")
+            st.caption(
+                "Each row is scored by the model refitted without it. An unusual "
+                "row need not be an error."
+            )
         elif missing := len(ranking.frame) - len(ranking.scores):
             st.caption(f"Rows without a number to score: {missing:,}.")
 
@@ -105,9 +108,7 @@ def unusual_rows(subject: Subject) -> Drawing:
 def _of_table(subject: Subject) -> Ranking:
     workspace, data = subject.workspace, subject.workspace.data
     with progress_bar("Scoring rows") as progress:
-        scores = unusual.held_out_scores(
-            subject.board, subject.key, data, workspace.study.split, progress
-        )
+        scores = unusual.held_out_scores(subject.board, subject.key, progress)
     positions = np.flatnonzero(np.asarray(data.kept))
     if len(positions) < len(data):  # several columns repeat a row for each of its counts
         counts = workspace.frame[workspace.study.weights].to_numpy(float)[positions]

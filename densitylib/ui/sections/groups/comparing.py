@@ -13,6 +13,7 @@ from densitylib.analysis.groups.percentiles import Percentiles
 from densitylib.core import digits
 from densitylib.figures import groups as figures
 from densitylib.figures.fit import column_name
+from densitylib.inference.bootstrap import Bootstrap
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.tables.columns import MOST_LEVELS
 from densitylib.ui.sections.groups.grouping import Grouping, levels
@@ -41,7 +42,7 @@ def densities(grouping: Grouping, side: DeltaGenerator) -> None:
     controls.show(figures.densities(plot_data, groups, fits, scales, ridges))
     notes = [f"Each curve's area is {'its share of the rows' if scaled else '1'}"]
     notes.append(
-        ", including any pile on one value, which is given as a share." if plot_data.masses else "."
+        ", including any point mass, which is given as a percentage." if plot_data.masses else "."
     )
     if beyond := overview.rows_beyond(groups, plot_data.window):
         notes.append(f" Far rows off the chart, which every fit counts: {beyond:,}.")
@@ -116,17 +117,21 @@ def percentiles(grouping: Grouping, side: DeltaGenerator) -> None:
         return
 
     def compute() -> list[Percentiles]:
-        found, fits = [], grouping.densities
+        found, fits, seed = [], grouping.fitted, grouping.workspace.study.seed
         with progress_bar("Percentiles") as progress:
             for at, group in enumerate(groups):
                 progress(at / len(groups), group.name)
-                found.append(Percentiles.of(group.data, fits[at], wanted))
+                density, estimator = fits[at].densities[None], fits[at].estimator
+                bootstrap = Bootstrap.draw(density, estimator, group.data, [seed, at])
+                found.append(Percentiles.from_bootstrap(bootstrap, list(PERCENTILES)))
         return found
 
-    found = grouping.cached(("percentiles", *wanted), compute)
-    own = {at: each.table() for at, each in enumerate(found)}
+    found = grouping.cached(("percentiles",), compute)
+    own = {at: each.table(wanted) for at, each in enumerate(found)}
     gaps = {
-        at: each.minus(found[max(base, 0)]).table() for at, each in enumerate(found) if at != base
+        at: (each - found[max(base, 0)]).table(wanted)
+        for at, each in enumerate(found)
+        if at != base
     }
     title = column_name(plot_data)
     if base < 0:

@@ -58,11 +58,11 @@ def choose_levels(workspace: Workspace, label: str) -> tuple[int, ...]:
     return tuple(chosen or usual)
 
 
-def choose_model(workspace: Workspace) -> RegistryEntry | None:
+def choose_model(workspace: Workspace) -> RegistryEntry:
     data = workspace.data
     models = workspace.cached(("offered",), lambda: fits.offered(data))
     models = models if workspace.several else models | workspace.choices.hand_set_models()
-    labels = {key: m.label if m else "Ensemble (recommended)" for key, m in models.items()}
+    labels = {key: own.label for key, own in models.items()}
     name = "joint_model" if workspace.several else "model"
     return models[
         controls.choice(
@@ -76,7 +76,7 @@ class Grouping:
     workspace: Workspace
     label: str
     alone: tuple[int, ...]
-    model: RegistryEntry | None
+    model: RegistryEntry
     columns: tuple[int, ...] = ()  # of several columns, the positions of those in use
 
     def cached(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
@@ -97,7 +97,7 @@ class Grouping:
     @property
     def fitter(self) -> fits.Fitter:
         """Not remembered, since its training sets are several copies of the data."""
-        return fits.Fitter(self.groups, self.model, self.workspace.study.split)
+        return fits.Fitter(self.groups, self.model.estimator, self.workspace.study.split)
 
     @property
     def fitted(self) -> list[fits.Fit]:
@@ -121,7 +121,7 @@ class Grouping:
 
     def export(self) -> None:
         def fits() -> list[Fitted]:
-            model, source = self.model.label if self.model else "Ensemble", self.workspace.source
+            model, source = self.model.label, self.workspace.source
             return [
                 Fitted(
                     "group", f"{model} of {self.label} {group.name}", density, group.data, source
@@ -171,5 +171,5 @@ def _count(count: int, noun: str) -> str:
 
 _SOURCES = {
     fits.STAND_IN: "The ensemble stands in where this model cannot be fitted",
-    fits.BORROWED: "The pooled curve stands in where nearly all rows are censored or on a pile",
+    fits.BORROWED: "The pooled curve stands in where nearly all rows are censored or equal",
 }

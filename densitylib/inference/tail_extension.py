@@ -9,14 +9,14 @@ from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.estimators.pareto_tail import excess_above, excess_fits
 
-TAIL_ROWS = 80  # that a Pareto tail is fitted to
-LAST_ROWS = 4  # beyond which it stands in for the rows
-FEWEST_VALUES = 6
-MOST_ROWS = 20_000  # among which a survey's lightest respondents still fill the tail
+TAIL_ROWS = 80  # fitted; they give the shape to about 0.15, and lie far enough out
+LAST_ROWS = 4  # beyond them resampling has too few values, and the tail stands in
+FEWEST_VALUES = 6  # three for each parameter
+MOST_ROWS = 20_000  # searched for the tail, since a survey's weights may be small there
 
 
 @dataclass(frozen=True, eq=False)
-class Tail:
+class TailExtension:
     """Draws of the generalised Pareto law of the outermost rows on one side."""
 
     side: int  # 1 for the upper tail, -1 for the lower; positions are multiplied by it
@@ -26,7 +26,9 @@ class Tail:
     scales: Array
 
     @classmethod
-    def of(cls, data: Observations, side: int, draws: int, rng: np.random.Generator) -> Self | None:
+    def draw(
+        cls, data: Observations, side: int, draws: int, rng: np.random.Generator
+    ) -> Self | None:
         """None where censoring, ties or a point mass leave no tail to fit."""
         rows, column = data.without_masses.ordered, data.spec
         x, weights = side * rows.values[::-side][:MOST_ROWS], rows.weights[::-side][:MOST_ROWS]
@@ -43,7 +45,7 @@ class Tail:
         factors = total / rng.gamma(total, size=(draws, 1))
         return cls(side, threshold, start, shapes[chosen] * factors, scales[chosen] * factors)
 
-    def share_beyond(self, x: Array) -> Array:
-        """(draws, points): of the probability beyond `start`, the share that is beyond x too."""
+    def fraction_beyond(self, x: Array) -> Array:
+        """(draws, points): of the probability beyond `start`, the fraction that is beyond x too."""
         scales = self.scales + self.shapes * (self.start - self.threshold)
         return excess_above(self.side * x - self.start, self.shapes, scales)

@@ -1,0 +1,70 @@
+"""The one cross-validation: each model is tuned and fitted without a fold, and scored on it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from densitylib.core.caching import cached_property
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.estimator import Estimator
+from densitylib.core.scoring import RowScores, Scorer, mean_and_error
+from densitylib.core.splits import Folds, Test, without
+from densitylib.core.tuning import Search, Tuner
+
+TEST_NODES = 4096  # a larger test fold is compressed to about this many rows
+CLOSE = 2  # paired standard errors, which is about a 95% interval
+NOISE_DIGITS = 9  # scores that agree to these decimals belong to the same model
+
+
+class HeldOutScores(NamedTuple):
+    rows: RowScores  # with the floor mixed in
+    floored: float  # the weight of the rows whose score is mostly the floor's
+
+
+class CrossValidation:
+    """`tests` are the folds to hold out. With None among them, all rows are fitted too.
+
+    Estimators that are already `tuned` need no fits for validation.
+    """
+
+    def __init__(self, folds: Folds, tests: Sequence[Test], tuned: bool = False) -> None:
+        self.folds, self.tests = folds, [test for test in tests if test is not None]
+        self._tuner = Tuner(folds, map(without, tests) if tuned else folds.training_sets(tests))
+
+    def search(self, estimator: Estimator) -> Search:
+        """Raises `DataError` if the estimator declines the data."""
+        return estimator.search(self._tuner)
+
+    @cached_property
+    def _scorers(self) -> list[Scorer]:
+        held_out, training = self.folds.held_out, self.folds.training
+        return [Scorer(held_out(test), training(without(test)), TEST_NODES) for test in self.tests]
+
+    @property
+    def tested_rows(self) -> int:
+        return round(sum(scorer.rows.n_eff for scorer in self._scorers))
+
+    def score(self, search: Search, full_fits: bool = False) -> HeldOutScores:
+        """Of every test row. Full fits are for settings too fine for the quick ones."""
+        fit = search.full_fit if full_fits else search.density
+        densities: list[AnyDensity] = [fit(test) for test in self.tests]
+        parts, floored = zip(*map(Scorer.score, self._scorers, densities), strict=True)
+        return HeldOutScores(RowScores.concatenate(parts), sum(floored))
+
+
+def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:
+    """Best first: score, score_se, gap, gap_se, close_to_best and floored."""
+    means = {key: mean_and_error(*own.rows) for key, own in results.items()}
+    first = means[next(iter(results))][0]
+    order = sorted(results, key=lambda key: round(first - means[key][0], NOISE_DIGITS))
+    top = results[order[0]].rows
+    table = pd.DataFrame(
+        [(*means[key], *mean_and_error(*top.minus(results[key].rows))) for key in order],
+        index=pd.Index(order, name="key"),
+        columns=["score", "score_se", "gap", "gap_se"],
+    )
+    table["gap"] = table.gap.clip(lower=0)
+    table["close_to_best"] = table.gap <= CLOSE * table.gap_se + 10.0**-NOISE_DIGITS
+    table["floored"] = [round(results[key].floored) for key in order]
+    return table

@@ -1,0 +1,121 @@
+"""Bootstrap replicates of a density of one column, as tables that answer any question quickly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.special import expit, logit
+
+from densitylib.core.arrays import Array
+from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
+
+SMALLEST_LEVEL = 1e-12  # near 1, a float holds only four digits of it
+LARGEST_LOG_ODDS = float(logit(1 - SMALLEST_LEVEL))
+# Even steps resolve the body, and steps in log odds the tails.
+GRID_LEVELS = np.union1d(
+    np.linspace(0.002, 0.998, 499), expit(np.linspace(-1, 1, 700) * LARGEST_LOG_ODDS)
+)
+# Where each refit is evaluated. Its log odds are a smooth function of the fit's, so few will do.
+REFIT_LEVELS = np.union1d(np.linspace(0.02, 0.98, 60), expit(np.sinh(np.linspace(-3.7, 3.7, 60))))
+BEYOND_THE_DATA = np.geomspace(1e-3, 1e12, 240)  # in robust standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Replicate(UnivariateDensity):
+    """A CDF that is linear between `points`, or on counts between the whole numbers among them.
+
+    Parameters and heights are those of the `refit`. A replicate of the rows alone has no heights.
+    """
+
+    points: Array
+    levels: Array  # from 0 to 1
+    fit: UnivariateDensity
+    refit: UnivariateDensity | None = None
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return (self.refit or self.fit).params
+
+    @property
+    def parameter_count(self) -> float:
+        return self.fit.parameter_count
+
+    @property
+    def discrete(self) -> bool:
+        return self.fit.discrete
+
+    def mode(self) -> float:
+        return self.refit.mode() if self.refit else np.nan
+
+    def _logpdf(self, x: Array) -> Array:
+        return self.refit.logpdf(x) if self.refit else np.full(len(x), np.nan)
+
+    def _cdf(self, x: Array) -> Array:
+        return np.interp(np.floor(x) if self.discrete else x, self.points, self.levels)
+
+    def _ppf(self, p: Array) -> Array:
+        after = self.levels.searchsorted(np.maximum(p, 1e-300))
+        (low, high), (start, end) = self.points[[after - 1, after]], self.levels[[after - 1, after]]
+        # A point mass is a rise between two neighbouring floats, and belongs to the upper one.
+        x = np.maximum(low + (high - low) * (p - start) / (end - start), np.nextafter(low, high))
+        return np.ceil(x) if self.discrete else x
+
+
+def grid(fit: UnivariateDensity, data: Observations) -> Array:
+    """Points that resolve the fit, the rows, the point masses and tails far beyond them all."""
+    spec = data.spec
+    rows = data.quantile(expit(np.linspace(-1, 1, 240) * np.log(2 * data.n_eff)))
+    beyond = data.without_masses.spread * BEYOND_THE_DATA
+    ends = np.array([*spec.point_masses, *spec.bounds, *spec.support])
+    x = np.concatenate([fit.ppf(GRID_LEVELS), rows, rows[0] - beyond, rows[-1] + beyond, ends])
+    x = np.concatenate([x, np.nextafter(np.append(ends, rows), -np.inf)])
+    x = np.unique(x[np.abs(x) < np.finfo(float).max / 4])
+    return np.union1d(np.round(x) - 1, np.round(x)) if fit.discrete else x
+
+
+def tabulate(
+    points: Array,
+    levels: Array,
+    fit: UnivariateDensity,
+    refits: Sequence[UnivariateDensity] | None = None,
+) -> list[Replicate]:
+    """From CDFs (replicates, points). Whatever lies beyond the points is moved to their ends."""
+    levels = np.maximum.accumulate(levels.clip(0, 1), axis=1)
+    levels[:, 0], levels[:, -1] = 0, 1
+    return [
+        Replicate(points, own, fit, refits[at] if refits else None) for at, own in enumerate(levels)
+    ]
+
+
+def recentre(
+    fit: UnivariateDensity,
+    baseline: UnivariateDensity,
+    refits: Sequence[UnivariateDensity],
+    points: Array,
+    data: Observations,
+) -> Array:
+    """(refits, points): the fit's CDF, changed in log odds as each refit changes the `baseline`.
+
+    Refits are quick fits to compressed rows. The baseline is the same fit with the original
+    weights, so their small common error cancels.
+    """
+    masses = np.array(data.spec.point_masses)
+    x = np.concatenate([fit.ppf(REFIT_LEVELS), masses, masses - data.spec.mass_width / 2])
+    x = np.unique(x[np.isfinite(x)])
+    knots, first = np.unique(_log_odds(baseline.cdf(x)).round(9), return_index=True)
+    moved = np.maximum.accumulate([_log_odds(refit.cdf(x[first])) for refit in refits], axis=1)
+    # Beyond the knots, each refit keeps its ratio of odds.
+    far = 3 * LARGEST_LOG_ODDS
+    knots = np.concatenate([knots[:1] - far, knots, knots[-1:] + far])
+    moved = np.hstack([moved[:, :1] - far, moved, moved[:, -1:] + far])
+    levels = fit.cdf(points)
+    changed = expit(PchipInterpolator(knots, moved, axis=1)(_log_odds(levels)))
+    # Past the resolved levels a changed ratio of odds would spread mass over the whole far grid.
+    return np.where(np.minimum(levels, 1 - levels) < SMALLEST_LEVEL, levels, changed)
+
+
+def _log_odds(levels: Array) -> Array:
+    return logit(np.clip(levels, SMALLEST_LEVEL, 1 - SMALLEST_LEVEL))
