@@ -1,5 +1,6 @@
 """Estimate a probability density in every major way, and learn which estimate to trust."""
 
+from densitylib.analysis.dependence import mutual_information
 from densitylib.api import available_models, compare, fit, plot
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.data.observations import Observations
@@ -10,6 +11,8 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.estimators.parametric.density import distribution
 from densitylib.inference.bootstrap import Estimate
+from densitylib.inference.estimates import summary
+from densitylib.inference.goodness_of_fit import goodness_of_fit
 from densitylib.sharing.study import Study
 from densitylib.tables.reading import read_table
 
@@ -28,6 +31,9 @@ __all__ = [
     "compare",
     "distribution",
     "fit",
+    "goodness_of_fit",
+    "mutual_information",
     "plot",
     "read_table",
+    "summary",
 ]

@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
+from densitylib.analysis.joint.plot_data import Margin, Plane, some_rows
 from densitylib.analysis.plot_data import PlotData, can_be_log, suits_log
 from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.comparison.leaderboard import Leaderboard
@@ -15,9 +16,10 @@ from densitylib.core.distributions.joint import JointDensity
 from densitylib.core.errors import DataError
 from densitylib.core.observe import observe
 from densitylib.figures import fit, scores
+from densitylib.figures.joint import planes
 from densitylib.figures.style import DASHES, model_colours, model_line
 
-LEADERS_DRAWN, SCORES_DRAWN = 3, 15
+LEADERS_DRAWN, SCORES_DRAWN, POINTS_DRAWN = 3, 15, 1500
 STAND_IN_ROWS = 2000  # of a density's own, which lay out its axes when there is no data
 VIEWS = {name.lower(): draw for name, draw in fit.VIEWS.items()}
 
@@ -64,7 +66,16 @@ def _one_column(
 
 
 def _joint(density: JointDensity, data: Observations | None, view: str) -> go.Figure:
-    raise NotImplementedError
+    if view != "density" or density.dimensions < 2:
+        raise DataError("A joint density is drawn as contours over its first two columns.")
+    rows = observe(density.sample(STAND_IN_ROWS, 0)) if data is None else data
+    if missing := [name for name in density.columns[:2] if name not in rows.names]:
+        raise DataError(f"The data has no column “{missing[0]}”.")
+    x, y = (rows.names.index(name) for name in density.columns[:2])
+    margins = [Margin.of(density, rows, at) for at in (x, y)]
+    points = rows.values[some_rows(rows, POINTS_DRAWN)][:, [x, y]]
+    groups = {} if data is None else {"": np.arange(len(points))}
+    return planes.contours(Plane.of(density, rows, (x, y), 100), margins, points, groups)
 
 
 def _finish(figure: go.Figure) -> go.Figure:

@@ -33,7 +33,15 @@ EMPIRICAL_TAIL_FACTOR = 4
 
 
 class Estimate(NamedTuple):
-    """A value, and the ends of its confidence interval. All three are numbers, or all arrays."""
+    """A value, and the ends of its confidence interval. All three are numbers, or all arrays.
+
+    Examples
+    --------
+    >>> board = dl.compare(np.random.default_rng(0).poisson(4, 1000), models=["poisson"])
+    >>> value, low, high = board.estimate(lambda d: d.sf(8))
+    >>> low < value < high
+    True
+    """
 
     value: Any
     low: Any

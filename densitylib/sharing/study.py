@@ -78,7 +78,16 @@ UNCHOSEN = ColumnChoices()
 
 
 class Study(Weighting):
-    """Columns and levels go by name, so a choice outlasts any change to the others."""
+    """What a person chose about one table. Its fields are the parameters of a link.
+
+    Columns and levels go by name, so a choice outlasts any change to the others.
+
+    Examples
+    --------
+    >>> study = dl.Study(column="body_mass_g").with_choices("body_mass_g", resolution=25)
+    >>> study.about("body_mass_g").resolution, study.about("year").resolution
+    (25.0, None)
+    """
 
     version: Literal[2] = 2
     sample: Key | None = "penguins"  # None for a person's own table

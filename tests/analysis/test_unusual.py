@@ -5,7 +5,7 @@ from scipy import stats
 import densitylib as dl
 from densitylib.analysis.answers import unusual
 from densitylib.comparison.leaderboard import rank
-from densitylib.core.distributions.mixture import MixtureDensity
+from densitylib.core.distributions.mixture import mixture_of
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.estimators.registry import models
@@ -77,7 +77,7 @@ def test_screening_by_the_leading_member_finds_the_same_rarest_rows(monkeypatch)
     rng = np.random.default_rng(0)
     data, new = observe(rng.standard_t(5, (300, 2))), rng.standard_t(5, (30_000, 2))
     members = tuple(dl.fit(data, key) for key in ("normal", "student_t"))
-    blend = MixtureDensity(members, np.array([0.6, 0.4]), ("normal", "t"))
+    blend = mixture_of(members, np.array([0.6, 0.4]), ("normal", "t"))
     quick = unusual.new_scores(blend, data, new)
     monkeypatch.setattr(unusual, "NODES", len(new))
     assert rarest(quick, 200) == rarest(unusual.new_scores(blend, data, new), 200)

@@ -49,7 +49,8 @@ def test_scores_and_paired_errors_match_a_naive_cross_validation():
     two = dl.compare(x, models=["normal", "lognormal"])
     paired = (lognormal - normal).mean(), stats.sem(lognormal - normal)
     assert two.difference("lognormal", "normal") == pytest.approx(paired, abs=0.005)
-    assert two.table.close_to_best["normal"] == (paired[0] < 2 * paired[1])
+    gap = two.difference(two.table.index[0], "normal")
+    assert tuple(two.table.loc["normal", ["gap", "gap_se"]]) == pytest.approx(gap)
 
 
 @pytest.mark.parametrize("last_rows", [False, True])

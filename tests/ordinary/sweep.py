@@ -14,18 +14,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from densitylib.analysis.joint.conditional import predict
 
 import densitylib as dl
 from densitylib.analysis import clusters, components
 from densitylib.analysis.answers import peaks, questions, unusual
 from densitylib.analysis.answers.band import curve_band
 from densitylib.analysis.answers.tail_counts import tail_counts
-from densitylib.analysis.groups.fits import Fitter
+from densitylib.analysis.groups.fits import Fitter, GroupEnsemble
 from densitylib.analysis.groups.held_out import held_out
 from densitylib.analysis.groups.levels import Levels
 from densitylib.analysis.groups.percentiles import Percentiles
 from densitylib.analysis.joint import dependence, pictures
-from densitylib.analysis.joint.conditional import predict
 from densitylib.analysis.plot_data import PlotData, can_be_log
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
@@ -210,7 +210,7 @@ def mixture(own, board, rng):
 def groups(own, board, rng):
     levels = Levels.of(own.data, pd.Series(rng.choice(["a", "b"], len(own.values), p=[0.3, 0.7])))
     levels.require_groups()
-    fitter = Fitter(levels.groups(levels.largest(2)), None, Split())
+    fitter = Fitter(levels.groups(levels.largest(2)), GroupEnsemble(), Split())
     finite(held_out(fitter).gain)
     for group, fit in zip(fitter.groups, fitter.separate([None]), strict=True):
         bootstrap = Bootstrap.draw(fit.densities[None], fit.estimator, group.data, [0])
