@@ -30,7 +30,7 @@ class Recording(TypedDict, total=False):
 
 
 def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observations:
-    """`data` is an array, Series, 2-D array, DataFrame or `Observations`."""
+    """`data` is an array, a pandas, polars or Arrow column or table, or `Observations`."""
     if unknown := recording.keys() - Recording.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     rows = data if isinstance(data, Observations) else intake.as_rows(data)
@@ -41,11 +41,9 @@ def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observa
     if rows.dimensions > 1:
         if any(recording.get(name) for name in ("bounds", "point_masses", "truncation")):
             raise DataError("Bounds, point masses and truncation apply to one column only.")
-        return multivariate.prepared(rows, seed, recording.get("resolution"), _textbook(recording))
-    ordered = rows.ordered
-    column = _described(rows, recording)
-    described = replace(rows, spec=column)
-    vars(described)["_sorted"] = replace(ordered, spec=column)  # large data is sorted once
+        resolution = recording.get("resolution")
+        return multivariate.describe_columns(rows, seed, resolution, _textbook(recording))
+    described = rows.with_specs(_infer_spec(rows, recording))
     _check_column(described)
     return described
 
@@ -55,13 +53,11 @@ def _textbook(given: Recording) -> bool:
     return given.get("resolution") == 0 and masses is not None and not len(masses)
 
 
-def _described(rows: Observations, given: Recording) -> ColumnSpec:
+def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
     # Survey weights are not repeats, so the description counts respondents.
     counted = replace(rows, weights=unit_weights(len(rows))) if rows.survey else rows
-    ordered = plain = counted.ordered
-    if ordered.censored:
-        plain = ordered.take(ordered.low == ordered.high)
-        plain = replace(plain, high=plain.low)
+    ordered = counted.ordered
+    plain = ordered.take(ordered.low == ordered.high) if ordered.censored else ordered
     values = ordered.values
     if not ordered.censored and values[-1] - values[0] <= 4 * np.spacing(abs(values[0])):
         subject = "This column has one value" if rows.n_eff > 1 else "There is only one row"
@@ -74,7 +70,7 @@ def _described(rows: Observations, given: Recording) -> ColumnSpec:
         raise DataError("The resolution must lie between 0 and the range of the values.")
     step = spec_inference.recorded_step(plain) if resolution is None else float(resolution)
     if masses is None:
-        masses = () if rows.censored else spec_inference.piles(plain)
+        masses = () if rows.censored else spec_inference.infer_point_masses(plain)
     masses = tuple(sorted({float(mass) for mass in masses}))
     if not np.isfinite(masses).all():
         raise DataError("A point mass must be a finite number.")
@@ -83,10 +79,11 @@ def _described(rows: Observations, given: Recording) -> ColumnSpec:
         point_masses=masses,
         recorded_step=step,
         mass_width=step or _narrow_cell(ordered, masses),
+        name="".join(rows.names),
     )
-    rest = replace(plain, spec=column).without_masses
+    rest = plain.with_specs(column).without_masses
     if resolution is None and len(rest) > 1:
-        step = spec_inference.coarsened(rest, step)
+        step = spec_inference.heaping_resolution(rest, step)
     bounds = given.get("bounds")
     return replace(
         column,
@@ -101,7 +98,7 @@ def _described(rows: Observations, given: Recording) -> ColumnSpec:
 
 
 def _narrow_cell(rows: Observations, masses: tuple[float, ...]) -> float:
-    """In proportion to the spread, yet holding no other value."""
+    """The width of a point mass's cell: a thousandth of the spread, or less to exclude others."""
     width = rows.spread / 1000 if masses else 0.0
     for mass in masses:
         distances = np.abs(rows.values - mass)

@@ -1,5 +1,10 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -118,3 +123,57 @@ def test_an_empty_cell_is_counted_and_left_out():
 def test_bad_input_names_its_cause(x, options, cause):
     with pytest.raises(dl.DataError, match=cause):
         dl.compare(x, **options)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_a_column_keeps_its_name_and_its_gaps(convert):
+    table = convert(pd.DataFrame({"visits": pd.array([3, None, 1, 4, 1, 5], "Int64")}))
+    for data in (observe(table), observe(table["visits"])):
+        assert (data.names, data.spec.name) == (("visits",), "visits")
+        assert data.positions.tolist() == [0, 2, 3, 4, 5]
+    assert observe(pl.Series([1.0, 2.5, 4.0])).names == ()
+
+
+def test_each_column_has_its_spec_and_keeps_its_recorded_values():
+    x = rng().normal(size=(300, 3))
+    frame = pd.DataFrame({"a": x[:, 0].round(1), "site": 7, "b": x[:, 1], "c": x[:, 2].round()})
+    data = observe(frame)
+    assert [(s.name, s.recorded_step) for s in data.specs] == [("a", 0.1), ("b", 0), ("c", 1)]
+    assert data.set_aside == ((1, "site", "is constant"),)
+    for rows in (data, data.subsample(50), observe(data, resolution=0)):
+        np.testing.assert_array_equal(rows.low, frame[["a", "b", "c"]].iloc[rows.positions])
+        widths = np.array([spec.resolution for spec in rows.specs])
+        np.testing.assert_allclose(np.abs(rows.values - rows.low).max(axis=0), widths / 2, 0.2)
+
+
+@pytest.mark.parametrize("largest_count", [4, 100_000])
+@pytest.mark.parametrize("shape", [(80,), (80, 2)])
+def test_positions_and_inputs_follow_their_rows(shape, largest_count):
+    x, counts = rng().normal(size=shape), rng().integers(0, largest_count, 80).astype(float)
+    x[::7] = np.nan
+    given = replace(dl.Observations.from_values(x), inputs=pd.DataFrame({"row": range(80)}))
+    data = observe(given, weights=counts).expand_counts()
+    for rows in (data, data.subsample(30).take(np.arange(30) % 2 == 0).take(np.array([4, 4, 1]))):
+        np.testing.assert_array_equal(rows.low, x[rows.positions])
+        np.testing.assert_array_equal(rows.inputs["row"], rows.positions)
+
+
+def test_merged_rows_have_no_positions():
+    with pytest.raises(ValueError, match="no positions"):
+        _ = observe([3, 1, 1, 2]).ordered.positions
+
+
+def test_equal_arrays_count_as_the_same():
+    x = rng().gamma(3, size=200)
+    copied = dl.Observations(x, x.copy(), np.ones(200))
+    assert dl.fit(copied, "histogram").to_json() == dl.fit(x, "histogram").to_json()
+    assert dl.Observations.from_values(x, np.broadcast_to(2.0, 200)).n_eff == 400
+
+
+def test_a_pickle_holds_the_values_once_and_a_repr_none():
+    data = observe(pd.Series(rng().normal(size=10_000), name="error"))
+    data.compress(200)
+    saved = pickle.dumps(data)
+    assert len(saved) < 1.3 * data.values.nbytes
+    assert dl.fit(pickle.loads(saved), "kde").to_json() == dl.fit(data, "kde").to_json()
+    assert repr(data) == "<Observations: 10,000 rows of 'error'>"

@@ -23,7 +23,7 @@ def test_needless_columns_are_named_and_incomplete_rows_counted():
     frame = pd.DataFrame({"celsius": celsius, "site": 4, "fahrenheit": fahrenheit, "wind": wind})
     data = observe(frame)
     assert data.names == ("celsius", "wind") and (~data.kept).sum() == 3
-    assert [reason for _, _, reason in data.spec.set_aside] == [
+    assert [reason for _, _, reason in data.set_aside] == [
         "is constant",
         "can be worked out from “celsius”",
     ]

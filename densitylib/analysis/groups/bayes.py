@@ -1,7 +1,7 @@
 """Bayes' rule: P(y | x) = P(y) p(x | y) / sum over k of P(k) p(x | k)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from densitylib.analysis.groups.levels import Group, shares
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array, Mask, log_sum_exp
-from densitylib.core.data.compression import unit_weights
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.scoring import Floor, log_scores
@@ -29,7 +28,7 @@ def group_priors(groups: Sequence[Group], equal: bool) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """All groups stand on one floor, so that far from the data the priors are the answer."""
+    """All groups share one floor density, so far from the data the posterior equals the prior."""
 
     densities: Sequence[AnyDensity]
     priors: Array
@@ -40,16 +39,15 @@ class Classifier:
         return self.predict_proba(x)[0]
 
     def predict_proba(self, x: ArrayLike) -> tuple[Array, Mask]:
-        """The probabilities, and which rows every group all but rules out."""
-        x = np.asarray(x, float)
-        rows = replace(self.training, low=x, high=x, weights=unit_weights(len(x)), in_order=False)
+        """The probabilities, and which rows have near-zero density in every group."""
+        rows = Observations.from_values(x, specs=self.training.specs)
         floor = Floor.fit(rows, self.training)
         scores = floor.mix(np.array([log_scores(density, rows) for density in self.densities]))
-        strange = scores.max(axis=0) < floor.scores + np.log(2)
-        return np.exp(log_posterior(scores, self.priors)), strange
+        unlikely = scores.max(axis=0) < floor.scores + np.log(2)
+        return np.exp(log_posterior(scores, self.priors)), unlikely
 
     def along(self, plot_data: PlotData) -> tuple[Array, Array]:
-        """Values across the picture, with its point masses, and the probabilities there."""
+        """Values across the chart, with its point masses, and the probabilities there."""
         column, (low, high) = plot_data.data.spec, plot_data.span
         x = np.geomspace(low, high, 240) if plot_data.log else np.linspace(low, high, 240)
         start, end = plot_data.window
@@ -67,7 +65,7 @@ class Classifier:
 
 
 def rank_by_eta_squared(groups: Sequence[Group]) -> list[int]:
-    """Columns, ordered by the share of their variance that lies between the groups."""
+    """Columns, ordered by the fraction of their variance that lies between the groups."""
     samples = [group.data.subsample(2000).values for group in groups]
     between = np.var([rows.mean(axis=0) for rows in samples], axis=0)
     within = np.mean([rows.var(axis=0) for rows in samples], axis=0)

@@ -8,10 +8,7 @@ import pandas as pd
 
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.caching import cached_property
-from densitylib.core.data.column_spec import ColumnSpec
-from densitylib.core.data.compression import unit_weights
-from densitylib.core.data.multivariate import copies
-from densitylib.core.data.observations import Observations
+from densitylib.core.data.observations import Observations, concatenate
 from densitylib.core.errors import DataError
 
 FEWEST_ROWS = 5  # with fewer, nothing is left to fit once test and validation rows are out
@@ -31,12 +28,7 @@ class Group:
         return len(self.data) if self.data.survey else round(self.data.n_eff)
 
     def on_columns(self, positions: Sequence[int]) -> "Group":
-        values = self.data.values[:, positions]
-        names = tuple(self.data.names[at] for at in positions)
-        column = ColumnSpec(jitter=tuple(self.data.spec.jitter[at] for at in positions))
-        return replace(
-            self, data=replace(self.data, low=values, high=values, names=names, spec=column)
-        )
+        return replace(self, data=self.data.select(positions))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +41,8 @@ class Levels:
 
     @classmethod
     def of(cls, data: Observations, label: pd.Series, counts: pd.Series | None = None) -> "Levels":
-        """`label` and `counts` have a value for every row that `data` was made from."""
-        codes = pd.factorize(label, sort=True)[0]
-        kept = slice(None) if data.kept is None else data.kept
-        codes = codes[kept]
-        if counts is not None and len(codes) != len(data):  # several columns spell counts out
-            codes = np.repeat(codes, copies(counts.to_numpy(float, na_value=0)[kept]))
-        return cls(data, codes, level_names(label))
+        """`label` has a value for every row that `data` was made from."""
+        return cls(data, pd.factorize(label, sort=True)[0][data.positions], level_names(label))
 
     def codes_of(self, names: Collection[str]) -> list[int]:
         """Those of the named levels that have rows enough to stand alone."""
@@ -96,13 +83,8 @@ class Levels:
         chosen = np.zeros(len(self.names) + 1, bool)  # the last place is that of code -1
         chosen[codes] = True
         rows = self.data.take(np.flatnonzero(chosen[self.codes]))
-        weight = rows.n_eff
-        if rows.censored and np.array_equal(rows.low, rows.high):
-            rows = replace(rows, high=rows.low)
-        if rows.survey:
-            rows = replace(rows, weights=rows.weights * weight / (rows.weights @ rows.weights))
         name = self.names[codes[0]] if len(codes) == 1 else f"{len(codes):,} other levels"
-        return Group(name, rows, weight, len(codes))
+        return Group(name, rows.kish_rescaled(), rows.n_eff, len(codes))
 
 
 def level_names(label: pd.Series) -> list[str]:
@@ -117,15 +99,10 @@ def shares(groups: Sequence[Group]) -> Array:
 
 def joined(parts: Sequence[Observations], factors: Sequence[float] | None = None) -> Observations:
     """The parts end to end, with each one's weights multiplied by its factor."""
-    low = np.concatenate([part.low for part in parts])
-    censored = any(part.censored for part in parts)
-    high = np.concatenate([part.high for part in parts]) if censored else low
-    weights = np.concatenate([part.weights for part in parts])
-    if factors is not None:
-        weights *= np.repeat(factors, [len(part) for part in parts])
-    if (weights == 1).all():
-        weights = unit_weights(len(low))
-    return replace(parts[0], low=low, high=high, weights=weights, in_order=False)
+    rows = concatenate(parts)
+    if factors is None or all(factor == 1 for factor in factors):
+        return rows
+    return replace(rows, weights=rows.weights * np.repeat(factors, [len(part) for part in parts]))
 
 
 def pooling_factors(groups: Sequence[Group]) -> list[float]:
@@ -134,7 +111,7 @@ def pooling_factors(groups: Sequence[Group]) -> list[float]:
 
 
 def balanced_pool(groups: Sequence[Group]) -> Observations:
-    """A few thousand rows that are worth as much as all, with every group weighing the same."""
+    """A few thousand rows with the total weight of all, divided equally between the groups."""
     one = groups[0].data.dimensions == 1
     parts = [group.data.compress(512) if one else group.data.subsample(512) for group in groups]
     each = sum(group.weight for group in groups) / len(groups)

@@ -1,6 +1,6 @@
 """What PCA of the standardised columns finds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -42,10 +42,4 @@ class PrincipalComponents:
     def projection(self, data: Observations) -> Observations:
         """The rows as their scores on the first two components."""
         names = [f"Component {at + 1} ({self.explained[at]:.0%})" for at in range(2)]
-        return with_values(data, self.standard(data.values) @ self.axes[:, :2], names)
-
-
-def with_values(data: Observations, values: Array, names: list[str]) -> Observations:
-    """The same rows and weights, in other columns."""
-    column = replace(data.spec, jitter=(), set_aside=())
-    return replace(data, low=values, high=values, names=tuple(names), spec=column)
+        return data.with_values(self.standard(data.values) @ self.axes[:, :2], names)

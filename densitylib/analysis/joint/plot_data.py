@@ -10,10 +10,12 @@ import pandas as pd
 
 from densitylib.core.arrays import Array, Indices
 from densitylib.core.data.observations import Observations
+from densitylib.core.data.robust import outlier_fences
 from densitylib.core.distributions.joint import JointDensity
 
 CONTOUR_LEVELS = (0.95, 0.8, 0.5, 0.2)  # of the probability, inside each contour
 MOST_GROUPS = 12
+SAMPLE_ROWS = 5000  # that set an axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +39,11 @@ class Margin:
 
 
 def span(data: Observations, at: int) -> tuple[float, float]:
-    """The range of a column's axis: the rows, less a thin far tail, and a little more."""
-    values = np.sort(data.subsample(5000).values[:, at])
-    trim = len(values) // 200 + (len(values) > 10)
-    inner = values[trim], values[-1 - trim]
-    reach = (0.4 if len(values) > 100 else 3) * (inner[1] - inner[0]) or np.inf
-    low, high = values[(values >= inner[0] - reach) & (values <= inner[1] + reach)][[0, -1]]
+    """The range of a column's axis: that of the rows without outliers, with a margin."""
+    values = data.subsample(SAMPLE_ROWS).values[:, at]
+    first, last = outlier_fences(values, reach=0.4 if len(values) > 100 else 3)
+    inside = values[(values >= first) & (values <= last)]
+    low, high = inside.min(), inside.max()
     margin = 0.08 * (high - low) or 0.1 * abs(low) or 1.0
     return low - margin, high + margin
 
@@ -56,7 +57,7 @@ def off_chart(data: Observations, columns: Sequence[int]) -> int:
 def _ticks(data: Observations, at: int, size: int) -> Array:
     """Grid lines over the axis, closer where the rows crowd, so that a thin peak is not missed."""
     edges = np.linspace(*span(data, at), 4 * size)
-    counts = np.histogram(data.subsample(5000).values[:, at], edges)[0]
+    counts = np.histogram(data.subsample(SAMPLE_ROWS).values[:, at], edges)[0]
     effort = np.append(0, np.cumsum(np.convolve(counts + counts.mean() + 1e-9, np.ones(5), "same")))
     return np.interp(np.linspace(0, effort[-1], size), effort, edges)
 

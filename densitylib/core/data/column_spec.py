@@ -1,6 +1,7 @@
 """How a column was recorded: the only thing that models learn from all rows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,21 +9,26 @@ from densitylib.core.arrays import EVERYWHERE, Array, Interval, Mask
 from densitylib.core.caching import cached_property
 
 
+class SetAside(NamedTuple):
+    """A column of the input that no model sees."""
+
+    position: int
+    name: str
+    reason: str
+
+
 @dataclass(frozen=True)
 class ColumnSpec:
     resolution: float = 0.0  # the step that values were recorded to; 0 for exact values
     bounds: Interval = EVERYWHERE
     point_masses: tuple[float, ...] = ()
-    recorded_step: float = (
-        0.0  # of the values' digits; finer than the resolution if they repeat a lot
-    )
+    recorded_step: float = 0.0  # of the digits; finer than the resolution if values are heaped
     mass_width: float = 0.0  # of the cell that holds a point mass
     truncation: Interval = EVERYWHERE  # values outside could not have been recorded
     counts: bool = False  # whole numbers from zero up
     textbook: bool = False  # exact values were asked for, so fits use no prior
-    # Of several columns, only the last three fields apply.
-    jitter: tuple[float, ...] = ()  # the width of the noise added to each column
-    set_aside: tuple[tuple[int, str, str], ...] = ()  # position in the input, name and reason
+    name: str = ""
+    set_aside: tuple[SetAside, ...] = ()  # a copy of `Observations.set_aside`, for the command
 
     @cached_property
     def continuous_support(self) -> tuple[Interval, ...]:
@@ -48,7 +54,7 @@ class ColumnSpec:
 
     @property
     def support(self) -> Interval:
-        """Where a bound-aware density starts and ends. A count owns half a unit on each side."""
+        """Where a bound-aware density starts and ends. A count's cell is one unit wide."""
         margin = 0.5 if self.counts else 0.0
         low, high = self.bounds[0] - margin, self.bounds[1] + margin
         return max(low, self.truncation[0] - margin), min(high, self.truncation[1] + margin)

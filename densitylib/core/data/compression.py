@@ -21,22 +21,25 @@ PIECES = 8  # that a run is split into when it is too wide for a model
 Mergeable = Callable[[Array, Array], Mask]
 
 
-def is_unit(weights: Array) -> bool:
-    """Unit weights are one broadcast number, so that large data pays nothing for them."""
-    return weights.strides == (0,)
-
-
 def unit_weights(count: int) -> Array:
+    """One broadcast number, so that large data pays nothing for its weights."""
     return np.broadcast_to(1.0, count)
 
 
-def index_at(weights: Array, shares: Array) -> Indices:
-    """The first sorted row at which the running weight reaches each share of the total."""
+def is_unit(weights: Array) -> bool:
+    """Whether every weight is 1. A broadcast number needs to be read only once."""
+    return not len(weights) or bool(
+        weights[0] == 1 and (weights.strides == (0,) or (weights == 1).all())
+    )
+
+
+def index_at(weights: Array, levels: Array) -> Indices:
+    """The first sorted row at which the running weight reaches each fraction of the total."""
     if is_unit(weights):
-        found = np.ceil(shares * len(weights) * (1 - 1e-12)).astype(np.intp) - 1
+        found = np.ceil(levels * len(weights) * (1 - 1e-12)).astype(np.intp) - 1
     else:
         running = np.cumsum(weights)
-        found = np.searchsorted(running, shares * running[-1] * (1 - 1e-12))
+        found = np.searchsorted(running, levels * running[-1] * (1 - 1e-12))
     return np.minimum(np.maximum(found, 0), len(weights) - 1)
 
 
@@ -49,10 +52,10 @@ def weight_below(values: Array, weights: Array, edges: Array) -> Array:
 def runs_by_rank(values: Array, weights: Array, runs: int) -> Indices:
     """Starts of about `runs` runs: of equal weight in the middle, of single rows at the ends."""
     tail = np.geomspace(0.5 / max(len(values), weights.sum()), 0.5, runs // 8)
-    shares = np.concatenate([tail, np.linspace(0, 1, runs // 3), 1 - tail])
+    levels = np.concatenate([tail, np.linspace(0, 1, runs // 3), 1 - tail])
     last = len(values) - 1
-    starts = np.union1d(index_at(weights, shares), [0, 1, last])
-    # Halving each run by value keeps it from straddling an empty stretch.
+    starts = np.union1d(index_at(weights, levels), [0, 1, last])
+    # Halving each run by value keeps it from spanning a gap in the data.
     middles = values[starts[:-1]] / 2 + values[starts[1:] - 1] / 2
     return np.union1d(starts, np.searchsorted(values, middles, "right"))
 
@@ -134,15 +137,15 @@ def _gauss_nodes(values: Array, weights: Array, starts: Indices) -> tuple[Array,
     total, *sums = _power_sums(values, weights, starts, ends)
     mean, second, third = (power_sum / total for power_sum in sums)
     variance = np.maximum(second - mean**2, np.finfo(float).tiny)
-    lean = (third - 3 * mean * second + 2 * mean**3) / (2 * variance)
-    reach = np.hypot(lean, np.sqrt(variance))
-    upper_share = (1 - lean / reach) / 2
-    nodes = np.stack([first + mean + lean - reach, first + mean + lean + reach], axis=1)
+    skew = (third - 3 * mean * second + 2 * mean**3) / (2 * variance)
+    reach = np.hypot(skew, np.sqrt(variance))
+    upper_weight = (1 - skew / reach) / 2
+    nodes = np.stack([first + mean + skew - reach, first + mean + skew + reach], axis=1)
     nodes = np.minimum(np.maximum(nodes, first[:, None]), last[:, None])
     pairs = ends - starts == 2
     nodes[pairs] = np.stack([first[pairs], last[pairs]], axis=1)  # exactly, not nearly
-    upper_share[first == last] = 0.0
-    masses = np.stack([total * (1 - upper_share), total * upper_share], axis=1)
+    upper_weight[first == last] = 0.0
+    masses = np.stack([total * (1 - upper_weight), total * upper_weight], axis=1)
     return nodes, masses
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.compression import is_unit
 from densitylib.core.data.frames import find_columns, to_numbers, to_pandas
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
@@ -19,23 +20,21 @@ def as_rows(data: Any) -> Observations:
     if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
         data = data.iloc[:, 0]
     if isinstance(data, pd.DataFrame):
-        names = tuple(map(str, data.columns))
+        names = list(map(str, data.columns))
         find_columns(names, names, "The data")  # refuses a repeated name
-        values = np.column_stack(
-            [to_numbers(column) for _, column in data.items()] or [np.empty(0)]
-        )
+        columns = [to_numbers(column) for _, column in data.items()]
+        values = np.column_stack(columns) if columns else np.empty(0)
     else:
-        names = (
-            (str(data.name),) if isinstance(data, pd.Series) and data.name not in (None, "") else ()
-        )
+        names = [str(data.name)] if isinstance(data, pd.Series) and data.name is not None else []
         if isinstance(getattr(data, "dtype", None), pd.IntervalDtype):
             intervals = pd.IntervalIndex(data)
-            return replace(Observations.from_bounds(intervals.left, intervals.right), names=names)
+            rows = Observations.from_bounds(intervals.left, intervals.right)
+            return rows.with_specs(ColumnSpec(name="".join(names)))
         values = to_numbers(data)
     if values.ndim not in (1, 2):
         raise DataError("The data must be one column of numbers, or a table of them.")
     values = values[:, 0] if values.shape[1:] == (1,) else values
-    return Observations(values, values, unit_weights(len(values)), names=names)
+    return Observations.from_values(values, specs=[ColumnSpec(name=name) for name in names])
 
 
 def weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
@@ -54,7 +53,7 @@ def weighted(rows: Observations, counts: Any, survey: Any) -> Observations:
 
 
 def complete(rows: Observations) -> Observations:
-    """Drop the rows that say nothing, and refuse those that cannot be fitted."""
+    """Drop empty and weightless rows, and refuse those that cannot be fitted."""
     low, high = rows.low, rows.high
     known = ~np.isnan(low)
     if rows.censored:
@@ -63,15 +62,10 @@ def complete(rows: Observations) -> Observations:
     if not is_unit(rows.weights):
         kept &= rows.weights > 0
     rows = rows if kept.all() else rows.take(kept)
-    if rows.censored and np.array_equal(rows.low, rows.high):
-        rows = replace(rows, high=rows.low)
     if not len(rows):
         raise DataError("There are no numbers to fit: every row is empty.")
     if max(-rows.values.min(), rows.values.max()) > LARGEST_VALUE:
         infinite = int(np.isinf(rows.values).sum())
         cause = f"{infinite:,} infinite value(s)" if infinite else "values beyond 1e100"
         raise DataError(f"The data holds {cause}. Remove them, or declare them missing.")
-    weights = rows.weights
-    if rows.survey:
-        weights = weights * (weights.sum() / (weights @ weights))
-    return replace(rows, weights=weights, kept=kept)
+    return replace(rows.kish_rescaled(), kept=kept)

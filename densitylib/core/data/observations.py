@@ -1,38 +1,97 @@
 """Rows as weighted intervals, so that rounding, counts and censoring are one case."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from densitylib.core.arrays import Array, Indices, Interval, Mask
 from densitylib.core.caching import cached_property
 from densitylib.core.data import compression
-from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.column_spec import ColumnSpec, SetAside
 from densitylib.core.data.compression import Mergeable, Runs
 from densitylib.core.errors import DataError
 
-NORMAL_IQR = 1.349
-EXPAND_UP_TO = 2_000_000
+T = TypeVar("T")
+NORMAL_IQR = 1.349  # the interquartile range of the standard normal
+EXPAND_UP_TO = 2_000_000  # rows that counts may be expanded to, for the sake of memory
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Observations:
-    """`low` and `high` are (rows,) or (rows, columns), and one array unless rows are censored."""
+    """Rows of data, each an interval with a weight.
+
+    Build them with `from_values` or `from_bounds`. `dl.fit` and `dl.compare` take them as data.
+
+    Attributes
+    ----------
+    low, high : ndarray of shape (rows,) or (rows, columns)
+        The recorded values, which are equal unless the row is censored.
+    weights : ndarray
+        Counts, or survey weights scaled to add up to Kish's effective sample size.
+    specs : tuple of ColumnSpec
+        The name of each column, and how it was recorded. `spec` is that of the only column.
+    positions : ndarray
+        The position of each row in the input, from 0.
+    inputs : DataFrame or None
+        Other variables of each row. Like `positions`, they are lost when rows are merged.
+    """
 
     low: Array
     high: Array
-    weights: Array  # counts, or survey weights scaled to add up to Kish's effective size
+    weights: Array
     spec: ColumnSpec = field(default_factory=ColumnSpec)
-    survey: bool = False
     names: tuple[str, ...] = ()
-    kept: Mask | None = None  # which rows of the input these are; None until it is described
+    column_specs: tuple[ColumnSpec, ...] = ()  # of several columns
+    set_aside: tuple[SetAside, ...] = ()
+    survey: bool = False
+    jittered: Array | None = None  # several rounded columns, with noise over their resolution
+    inputs: pd.DataFrame | None = None
+    # The selections that led from the input to these rows; None once rows have been merged.
+    selections: tuple[Mask | Indices, ...] | None = ()
+    kept: Mask | None = None  # which rows of the input were complete; None until it is described
     in_order: bool = False  # sorted, with equal rows merged
 
     @classmethod
+    def from_values(
+        cls, values: ArrayLike, weights: Array | None = None, specs: Sequence[ColumnSpec] = ()
+    ) -> Self:
+        """Rows that are not censored.
+
+        Parameters
+        ----------
+        values : array_like of shape (rows,) or (rows, columns)
+        weights : ndarray, optional
+            The count of each row. By default, 1.
+        specs : sequence of ColumnSpec, optional
+            One for each column. By default the values are exact and unbounded.
+
+        Examples
+        --------
+        >>> dl.Observations.from_values([2.5, 3.1, 4.0])
+        <Observations: 3 rows of 1 column>
+        """
+        x = np.asarray(values, float)
+        rows = cls(x, x, compression.unit_weights(len(x)) if weights is None else weights)
+        return rows.with_specs(*specs) if specs else rows
+
+    @classmethod
     def from_bounds(cls, low: ArrayLike, high: ArrayLike) -> Self:
-        """Each row lies in (low, high]: equal for a plain value, infinite or empty where open."""
+        """Censored rows, each of which lies in (low, high].
+
+        Parameters
+        ----------
+        low, high : array_like of shape (rows,)
+            Equal for a value that was observed, and infinite or NaN at an open end.
+
+        Examples
+        --------
+        >>> dl.Observations.from_bounds([5, 8, 12], [5, 8, np.inf])
+        <Observations: 3 rows of 1 column, 1 censored>
+        """
         low, high = np.asarray(low, float), np.asarray(high, float)
         if low.shape != high.shape or low.ndim != 1:
             raise DataError("The lower and upper bounds must be two columns of equal length.")
@@ -43,27 +102,107 @@ class Observations:
             low, low if np.array_equal(low, high) else high, compression.unit_weights(len(low))
         )
 
+    def with_values(self, values: Array, names: Sequence[str] = ()) -> Self:
+        """The same rows and weights with other values. With `names` they are new, exact columns."""
+        rows = replace(self, low=values, high=values, jittered=None, in_order=False)
+        if not names:
+            return rows
+        specs = (ColumnSpec(name=name, textbook=self.specs[0].textbook) for name in names)
+        return replace(rows, set_aside=()).with_specs(*specs)
+
+    def with_specs(self, *specs: ColumnSpec) -> Self:
+        """The same rows, described by one spec for each column."""
+        names = tuple(spec.name for spec in specs) if any(spec.name for spec in specs) else ()
+        if self.low.ndim == 1:
+            rows = replace(self, spec=specs[0], names=names)
+        else:
+            blank = ColumnSpec(set_aside=self.set_aside)
+            rows = replace(self, spec=blank, names=names, column_specs=specs)
+        if "sorted" in self._cache:  # large data is sorted once
+            rows._cache["sorted"] = self.ordered.with_specs(*specs)
+        return rows
+
+    def select(self, columns: Sequence[int]) -> Self:
+        """The columns at these positions, of several."""
+        low = self.low[:, columns]
+        jittered = None if self.jittered is None else self.jittered[:, columns]
+        rows = replace(self, low=low, high=low, jittered=jittered, set_aside=())
+        return rows.with_specs(*(self.specs[at] for at in columns))
+
+    def kish_rescaled(self) -> Self:
+        """With survey weights that add up to Kish's effective size, (sum w)^2 / sum w^2."""
+        if not self.survey:
+            return self
+        return replace(self, weights=self.weights * (self.n_eff / (self.weights @ self.weights)))
+
     def __len__(self) -> int:
         return len(self.low)
+
+    def __repr__(self) -> str:
+        columns = f"{self.dimensions} column{'s' * (self.dimensions != 1)}"
+        if self.names:
+            columns = ", ".join(map(repr, self.names[:5])) + ", ..." * (len(self.names) > 5)
+        notes = [f"{len(self):,} rows of {columns}"]
+        if self.censored:
+            notes.append(f"{np.count_nonzero(self.low < self.high):,} censored")
+        if not compression.is_unit(self.weights):
+            notes.append(f"{'effective size' if self.survey else 'total count'} {self.n_eff:,.0f}")
+        return f"<Observations: {', '.join(notes)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields, without cached results or unit weights."""
+        state = {own.name: getattr(self, own.name) for own in fields(self)}
+        return state | ({"weights": None} if compression.is_unit(self.weights) else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state["weights"] is None:
+            vars(self)["weights"] = compression.unit_weights(len(self))
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A result that several models share, kept for as long as these rows are."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
+
+    @cached_property
+    def _cache(self) -> dict[Hashable, Any]:
+        return {}
 
     @property
     def dimensions(self) -> int:
         return 1 if self.low.ndim == 1 else self.low.shape[1]
 
     @property
+    def specs(self) -> tuple[ColumnSpec, ...]:
+        return self.column_specs or (self.spec,) * self.dimensions
+
+    @cached_property
+    def positions(self) -> Indices:
+        """Worked out on demand, so that taking rows costs nothing more."""
+        if self.selections is None:
+            raise ValueError("Rows that were sorted or merged have no positions in the input.")
+        first, *later = self.selections or (np.arange(len(self)),)
+        positions = np.flatnonzero(first) if first.dtype == bool else first.astype(np.intp)
+        for selection in later:
+            positions = positions[selection]
+        return positions
+
+    @cached_property
     def censored(self) -> bool:
-        return self.low is not self.high
+        """Whether some row is an interval. One array for both ends needs no comparison."""
+        return self.low is not self.high and not np.array_equal(self.low, self.high)
 
     @cached_property
     def n_eff(self) -> float:
-        """How many rows the data is worth."""
+        """The effective sample size: the total weight."""
         return float(len(self) if compression.is_unit(self.weights) else self.weights.sum())
 
     @cached_property
     def values(self) -> Array:
-        """One number a row. For a censored row, its middle or its one finite end."""
+        """What models see: with the jitter, and for a censored row its middle or finite end."""
         if not self.censored:
-            return self.low
+            return self.low if self.jittered is None else self.jittered
         low = np.where(np.isinf(self.low), self.high, self.low)
         return low / 2 + np.where(np.isinf(self.high), low, self.high) / 2
 
@@ -85,12 +224,22 @@ class Observations:
         return low, high
 
     def take(self, rows: Mask | Indices) -> Self:
-        low = self.low.compress(rows, axis=0) if rows.dtype == bool else self.low[rows]
-        high = self.high[rows] if self.censored else low
-        unit = compression.is_unit(self.weights)
-        weights = compression.unit_weights(len(low)) if unit else self.weights[rows]
-        in_order = self.in_order and rows.dtype == bool
-        return replace(self, low=low, high=high, weights=weights, in_order=in_order)
+        """Some of the rows, with all that belongs to each."""
+
+        def pick(array: Array) -> Array:
+            return array.compress(rows, axis=0) if rows.dtype == bool else array[rows]
+
+        low, unit = pick(self.low), compression.is_unit(self.weights)
+        return replace(
+            self,
+            low=low,
+            high=pick(self.high) if self.censored else low,
+            weights=compression.unit_weights(len(low)) if unit else pick(self.weights),
+            jittered=None if self.jittered is None else pick(self.jittered),
+            inputs=None if self.inputs is None else self.inputs.iloc[rows],
+            selections=None if self.selections is None else (*self.selections, rows),
+            in_order=self.in_order and rows.dtype == bool,
+        )
 
     def subsample(self, most: int) -> Self:
         """At most this many rows, always the same ones, with their own weights."""
@@ -108,10 +257,9 @@ class Observations:
     @property
     def ordered(self) -> Self:
         """The rows sorted, equal ones merged. Several columns stay as they are."""
-        return self if self.in_order or self.dimensions > 1 else self._sorted
+        return self if self.in_order or self.dimensions > 1 else self.cached("sorted", self._sort)
 
-    @cached_property
-    def _sorted(self) -> Self:
+    def _sort(self) -> Self:
         if compression.is_unit(self.weights) and not self.censored:
             low = high = np.sort(self.low)
             weights = self.weights
@@ -126,11 +274,24 @@ class Observations:
             starts = np.append(0, np.flatnonzero(differs) + 1)
             low, high, weights = low[starts], high[starts], np.add.reduceat(weights, starts)
         high = high if self.censored else low
-        return replace(self, low=low, high=high, weights=weights, in_order=True)
+        return self._merged(low, high, weights)
 
-    def quantile(self, shares: ArrayLike) -> Array:
+    def _merged(self, low: Array, high: Array, weights: Array, in_order: bool = True) -> Self:
+        """Rows that each stand for several of these."""
+        return replace(
+            self,
+            low=low,
+            high=high,
+            weights=weights,
+            inputs=None,
+            selections=None,
+            in_order=in_order,
+        )
+
+    def quantile(self, levels: ArrayLike) -> Array:
+        """The smallest value with at least each of these fractions of the weight at or below it."""
         rows = self.ordered
-        return rows.values[compression.index_at(rows.weights, np.asarray(shares, float))]
+        return rows.values[compression.index_at(rows.weights, np.asarray(levels, float))]
 
     @cached_property
     def mean(self) -> float:
@@ -148,7 +309,7 @@ class Observations:
 
     @cached_property
     def spread(self) -> float:
-        """A positive scale that far rows do not move: the sd of a normal with these quartiles."""
+        """A robust, positive scale: IQR / 1.349, the sd of a normal with these quartiles."""
         lower, upper = self.quantile([0.25, 0.75])
         fallback = self.spec.resolution or abs(lower) or 1.0
         return float(upper - lower) / NORMAL_IQR or self.sd or float(fallback)
@@ -160,7 +321,7 @@ class Observations:
 
     @cached_property
     def trimmed_range(self) -> Interval:
-        """The range of the values, less those far beyond all but a hundredth of them."""
+        """The range without outliers: those over three central 98% ranges beyond that range."""
         values = self.ordered.values
         trim = min(max(0.01, 1.5 / self.n_eff), 0.25)
         low, high = self.quantile([trim, 1 - trim])
@@ -205,37 +366,49 @@ class Observations:
             return rows
         if mergeable and not (rows.censored or mergeable(*rows._runs(size).spans).all()):
             return rows._plain_summary(size, mergeable)
-        if size not in self._summaries:
-            summarise = rows._censored_summary if rows.censored else rows._plain_summary
-            self._summaries[size] = summarise(size)
-        return self._summaries[size]
-
-    @cached_property
-    def _summaries(self) -> dict[int, Self]:
-        return {}
-
-    @cached_property
-    def _runs_by_size(self) -> dict[int, Runs]:
-        return {}
+        summarise = rows._censored_summary if rows.censored else rows._plain_summary
+        return rows.cached(("summary", size), lambda: summarise(size))
 
     def _runs(self, size: int) -> Runs:
-        if size not in self._runs_by_size:
+        def cut() -> Runs:
             starts = compression.runs_by_rank(self.low, self.weights, size // 2)
             for mass in self.spec.point_masses:  # a mass is a run of its own
                 cell = mass + np.array([-0.5, 0.5]) * self.spec.mass_width
                 starts = np.union1d(starts, self.low.searchsorted(cell).clip(max=len(self) - 1))
-            self._runs_by_size[size] = Runs(self.low, self.weights, starts)
-        return self._runs_by_size[size]
+            return Runs(self.low, self.weights, starts)
+
+        return self.cached(("runs", size), cut)
 
     def _plain_summary(self, size: int, mergeable: Mergeable | None = None) -> Self:
         nodes, weights = self._runs(size).merged(mergeable)
         nodes = np.round(nodes) if self.spec.counts else nodes
-        return replace(self, low=nodes, high=nodes, weights=weights)
+        return self._merged(nodes, nodes, weights)
 
     def _censored_summary(self, size: int) -> Self:
-        plain = self.take(self.low == self.high)
-        plain = replace(plain, high=plain.low).compress(size)
+        plain = self.take(self.low == self.high).compress(size)
         rest = self.take(self.low < self.high)
         merged = compression.merge_censored(rest.low, rest.high, rest.weights, size)
         low, high, weights = map(np.append, (plain.low, plain.high, plain.weights), merged)
-        return replace(self, low=low, high=high, weights=weights, in_order=False).ordered
+        return self._merged(low, high, weights, in_order=False).ordered
+
+
+def concatenate(parts: Sequence[Observations]) -> Observations:
+    """Rows of the same columns, end to end."""
+    first = parts[0]
+
+    def join(name: str) -> Any:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    low, merged = join("low"), any(part.selections is None for part in parts)
+    unit = all(compression.is_unit(part.weights) for part in parts)
+    inputs = [part.inputs for part in parts if part.inputs is not None]
+    return replace(
+        first,
+        low=low,
+        high=join("high") if any(part.censored for part in parts) else low,
+        weights=compression.unit_weights(len(low)) if unit else join("weights"),
+        jittered=None if first.jittered is None else join("values"),
+        inputs=pd.concat(inputs) if len(inputs) == len(parts) else None,
+        selections=None if merged else (join("positions"),),
+        in_order=False,
+    )

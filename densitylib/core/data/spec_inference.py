@@ -1,4 +1,7 @@
-"""Infer a column's resolution, point masses and bounds from its sorted, distinct values."""
+"""Infer a column's resolution, point masses and bounds from its sorted, distinct values.
+
+The thresholds are heuristics. Each has its purpose beside it, and none is derived from theory.
+"""
 
 import numpy as np
 
@@ -6,48 +9,88 @@ from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.data import compression
 from densitylib.core.data.observations import Observations
 
-VOTERS = 400  # rows, evenly spaced by rank, that vote on the step
-MAJORITY = 0.6
-FLOAT32_NOISE = 2.5e-7
-FINEST_STEP = 1e-7  # of the spread; anything finer is an exact value
-ROUND_STEPS = (1, 1.25, 2, 2.5, 5, 6.25)
-INTERIOR_MASS_SHARE = 0.1
-FEWEST_OTHER_ROWS = 10
+# The recorded step.
+N_QUANTILES = 400  # rows, evenly spaced by rank, on which each candidate step is tested
+FREQUENT = 0.05  # a value with more of the rows than this may be a point mass
+FEWEST_LEVELS = 5  # distinct values that make a grid, since any two or three lie on some grid
+SMALL_SAMPLE = 30  # with fewer rows a majority may be chance, so all must lie on the grid
+MAJORITY = 0.6  # above the 0.5 of rows that lie on a grid twice as coarse as the true one
+MAJORITY_MARGIN = 1.5  # over sqrt(n): three standard errors of a proportion near 0.5
+HALF_STEP_FRACTION = 0.15  # if this many rows lie halfway between grid points, the step is half
+SAME_STEP = 0.01  # steps that differ by less than this fraction differ by floating-point noise
+ROUND_STEPS = (1, 1.25, 2, 2.5, 5, 6.25)  # times a power of ten: decimals, and halves to sixteenths
+FINEST_DIGITS = 7  # a step this many digits below the spread or the usual gap means exact values
+GRID_TOLERANCE = 1 / 50  # of a step, at most, so that only 4% of arbitrary values lie on a grid
+
+# Floating-point tolerances, as fractions of the numbers compared.
+FLOAT32_NOISE = 2.5e-7  # two units in the last place, since data may have been stored as float32
+ARITHMETIC_NOISE = 1e-9  # left by a conversion of units
+SAME_VALUE = 1e-12
+SMALLEST_GAP = 1e-13
+SMALLEST_STEP = 1e-14  # every large enough float is whole, without having been recorded so
+
+# Point masses.
+INTERIOR_MASS_FRACTION = 0.1  # zero and the extremes are likely places; others need this much
+FEWEST_MASS_ROWS = 5  # fewer repeats are common by chance
+NEIGHBOURS = 4  # values on each side, from which the expected count is estimated
+MASS_EXCESS = 3  # times the expected count, well above rounding's uneven cells
+FEWEST_OTHER_VALUES, FEWEST_OTHER_ROWS = 3, 10  # must be left to fit a density to
+
+# Heaping: values that repeat more than their recorded step explains.
+WIDEST_RESOLUTION = 1 / 4  # of the spread; wider cells would hide the density's shape
+FINEST_HEAPING = 1 / 2000  # of the spread; memorising finer ties needs a bandwidth that none tries
+COARSENING = 3  # a factor that is worth coarsening by
+WINDOW_STEPS = 2.5  # the local density counts at least two grid points on each side
+WINDOW_NEAR_ZERO = 1 / 4  # of the distance to zero, where a skewed density changes fast
+NARROWEST_WINDOW = 1e-6  # of the widest, to keep it positive at zero
+FEWEST_TIES = 20  # ordered pairs; a few duplicated rows are not heaping
+TIE_EXCESS, TIE_SDS = 1.5, 4  # allow for error in the local density, and for Poisson noise
+BANDWIDTH_RATE = -1 / 5  # a kernel estimate's best bandwidth is proportional to n to this power
+ALL_VALUES_UP_TO, THINNED_VALUES = 20_000, 9_973  # for speed
+ROUND_MULTIPLES = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()  # of the recorded step
+
+# Bounds.
+NATURAL_LIMITS = (1.0, 100.0)  # of proportions and percentages
+CROWD_ROWS, CROWD_IQRS = 10, 0.3  # a wrong bound rules out real values, so one row near is too few
+OUTER_FENCE_IQRS = 3  # Tukey's outer fence
 
 
 def recorded_step(rows: Observations) -> float:
     """The largest step that most values lie on, or 0."""
     if len(rows) < 2:
         return 0.0
-    sample = rows.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
-    anchor = commonest = _mode(sample)
-    voters, piled = rows, []
-    # A pile lies on many grids at once, so the two largest have no vote, only a veto.
+    levels = (np.arange(N_QUANTILES) + 0.5) / N_QUANTILES
+    sample = rows.quantile(levels)
+    anchor = mode = _mode(sample)
+    rest, frequent = rows, []
+    # Estimate the step without the two most frequent values, but require them to lie on it.
     for _ in range(2):
-        if np.mean(_same(sample, commonest)) > 0.05 and len(voters) > 4:
-            others = voters.take(~_same(voters.values, commonest))
-            piled.append(commonest)
-            voters = others if len(others) else voters
-            sample = voters.quantile((np.arange(VOTERS) + 0.5) / VOTERS)
-            commonest = _mode(sample)
-    few = voters.n_eff < 30
-    sample = np.append(piled, rows.values if few else sample)
+        if np.mean(_same(sample, mode)) > FREQUENT and len(rest) >= FEWEST_LEVELS:
+            others = rest.take(~_same(rest.values, mode))
+            frequent.append(mode)
+            rest = others if len(others) else rest
+            sample = rest.quantile(levels)
+            mode = _mode(sample)
+    small = rest.n_eff < SMALL_SAMPLE
+    sample = np.append(frequent, rows.values if small else sample)
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
     fits, half_fits = (_on_grid(sample, anchor, size, rows.spread) for size in (steps, steps / 2))
-    # A majority must be too large for a step half the size, and not just one more pile.
-    majority = MAJORITY + 1.5 / np.sqrt(min(voters.n_eff, VOTERS))
-    varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= 5
-    carried = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(piled)].all(axis=1)
-    carried &= (half_fits & ~fits).mean(axis=1) < 0.15  # or the step is really the half
-    agreed = steps[fits.all(axis=1) | (carried & (not few)), 0]
-    # Round steps come first, so one of them wins over its noisy twin among the gaps.
-    return float(agreed[np.argmax(agreed > agreed.max() * 0.99)]) if agreed.size else 0.0
+    majority = MAJORITY + MAJORITY_MARGIN / np.sqrt(min(rest.n_eff, N_QUANTILES))
+    varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= FEWEST_LEVELS
+    most_fit = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(frequent)].all(axis=1)
+    most_fit &= (half_fits & ~fits).mean(axis=1) < HALF_STEP_FRACTION
+    accepted = steps[fits.all(axis=1) | (most_fit & (not small)), 0]
+    if not accepted.size:
+        return 0.0
+    # Round steps come first, so one of them is preferred to a gap of nearly the same size.
+    return float(accepted[np.argmax(accepted > accepted.max() * (1 - SAME_STEP))])
 
 
 def _on_grid(values: Array, anchor: float, steps: Array, spread: float) -> Mask:
-    misses = np.abs((values - anchor) - steps * np.round((values - anchor) / steps))
+    distances = np.abs((values - anchor) - steps * np.round((values - anchor) / steps))
     noise = FLOAT32_NOISE * np.maximum(np.abs(values), abs(anchor))
-    return misses <= np.minimum(noise + np.minimum(steps, spread) * 1e-9, steps / 50)
+    noise = noise + ARITHMETIC_NOISE * np.minimum(steps, spread)
+    return distances <= np.minimum(noise, GRID_TOLERANCE * steps)
 
 
 def _mode(sample: Array) -> float:
@@ -56,83 +99,87 @@ def _mode(sample: Array) -> float:
 
 
 def _same(values: Array, value: float) -> Mask:
-    return np.abs(values - value) <= 1e-12 * abs(value)
+    return np.abs(values - value) <= SAME_VALUE * abs(value)
 
 
 def _candidate_steps(values: Array, spread: float) -> Array:
-    gaps = np.diff(values)
-    gaps = np.sort(gaps[gaps > max(FINEST_STEP * spread, 1e-13 * np.abs(values).min())])
+    """Round numbers, then the smallest, lower-quartile and median gap between values."""
+    gaps, exact = np.diff(values), 10.0**-FINEST_DIGITS * spread
+    gaps = np.sort(gaps[gaps > max(exact, SMALLEST_GAP * np.abs(values).min())])
     if not gaps.size:
         return np.array([1.0])
-    widest = gaps[-1] * 1.01
-    powers = range(int(np.log10(gaps[len(gaps) // 2])) - 7, int(np.log10(widest)) + 1)
+    widest = gaps[-1] * (1 + SAME_STEP)
+    powers = range(int(np.log10(gaps[len(gaps) // 2])) - FINEST_DIGITS, int(np.log10(widest)) + 1)
     rounds = [float(f"{digits}e{power}") for power in powers for digits in ROUND_STEPS]
     steps = np.append(rounds, gaps[[0, len(gaps) // 4, len(gaps) // 2]])
-    # Every large enough float is a whole number, without having been recorded as one.
-    finest = max(min(FINEST_STEP * spread, 1), 1e-14 * np.median(np.abs(values)))
+    finest = max(min(exact, 1), SMALLEST_STEP * np.median(np.abs(values)))
     return steps[(steps >= finest) & (steps <= widest)]
 
 
-def piles(rows: Observations) -> tuple[float, ...]:
-    """Zero, an extreme or a tenth of the rows, if far more common than the values beside it."""
+def infer_point_masses(rows: Observations) -> tuple[float, ...]:
+    """Zero, an extreme or a very frequent value, if far more common than the values beside it."""
     if compression.is_unit(rows.weights):
         return ()
     values, counts = rows.values, rows.weights
-    likely = (values == 0) | (counts >= INTERIOR_MASS_SHARE * rows.n_eff)
+    likely = (values == 0) | (counts >= INTERIOR_MASS_FRACTION * rows.n_eff)
     likely[[0, -1]] = True
     found = []
-    for at in np.flatnonzero(likely & (counts >= 5)):
-        sides = [side for side in (counts[at + 1 : at + 5], counts[:at][::-1][:4]) if side.size]
-        expected = max(map(_extrapolated, sides))
-        if counts[at] > 3 * expected + np.sqrt(expected):
+    for at in np.flatnonzero(likely & (counts >= FEWEST_MASS_ROWS)):
+        sides = counts[at + 1 :], counts[:at][::-1]
+        expected = max(_expected_count(side[:NEIGHBOURS]) for side in sides if side.size)
+        if counts[at] > MASS_EXCESS * expected + np.sqrt(expected):
             found.append(at)
     others = np.delete(counts, found)
-    enough = len(others) >= 3 and others.sum() >= FEWEST_OTHER_ROWS
+    enough = len(others) >= FEWEST_OTHER_VALUES and others.sum() >= FEWEST_OTHER_ROWS
     return tuple(map(float, values[found])) if enough else ()
 
 
-def _extrapolated(neighbours: Array) -> float:
-    """The count that the nearest suggest. A climb that is more than noise is carried on."""
+def _expected_count(neighbours: Array) -> float:
+    """Extrapolate geometrically if the counts rise by more than Poisson noise, else average."""
     nearest, second = np.append(neighbours, 0)[:2]
-    climb = (nearest - np.sqrt(nearest)) / (second + np.sqrt(second) + 0.5)
-    return float(nearest * climb if climb > 1 else neighbours.mean())
+    ratio = (nearest - np.sqrt(nearest)) / (second + np.sqrt(second) + 0.5)
+    return float(nearest * ratio if ratio > 1 else neighbours.mean())
 
 
-def coarsened(rows: Observations, step: float) -> float:
+def heaping_resolution(rows: Observations, step: float) -> float:
     """The step at which chance would give as many ties as there are, if well above `step`."""
-    widest = rows.spread / 4
-    tied = rows.weights > 1
-    if widest < 3 * step or compression.is_unit(rows.weights) or not tied.any():
+    widest = WIDEST_RESOLUTION * rows.spread
+    if widest < COARSENING * step or compression.is_unit(rows.weights):
         return step
-    counts = rows.weights
-    ties = float(counts[tied] @ (counts[tied] - 1))
-    everyone = (
-        rows if len(rows) <= 20_000 else rows.take(np.arange(0, len(rows), len(rows) // 9_973))
-    )
-    values = everyone.values
-    # The reach shrinks near zero, where a skewed density changes fast.
-    reach = np.clip(np.abs(values) / 4, max(2.5 * step, widest * 1e-6), widest)
-    near = np.diff(
-        compression.weight_below(rows.values, counts, values + np.outer([-1, 1], reach)), axis=0
-    )
-    density = np.maximum(near[0] - everyone.weights, 0) / (2 * reach - step)
-    by_chance = float(everyone.weights @ density) * rows.n_eff / everyone.n_eff
-    needed = min(ties / by_chance, widest) if by_chance else widest
-    expected = by_chance * step
-    beyond_chance = ties > max(20, 1.5 * expected + 4 * np.sqrt(2 * expected))
-    if not beyond_chance or needed < rows.spread / 2000:
+    tied = rows.weights[rows.weights > 1]
+    ties = float(tied @ (tied - 1))
+    if ties <= FEWEST_TIES:
         return step
-    # Ties on a finer lattice are still worth memorising at that step, so a step far below any
-    # useful bandwidth is widened further.
-    needed = max(needed, min(3 * needed, widest * rows.n_eff**-0.2))
+    ties_per_step = _ties_per_step(rows, step, widest)
+    needed = min(ties / ties_per_step, widest) if ties_per_step else widest
+    expected = ties_per_step * step
+    # Each tie is counted twice, so the variance of their number is twice its mean.
+    beyond_chance = ties > TIE_EXCESS * expected + TIE_SDS * np.sqrt(2 * expected)
+    if not beyond_chance or needed < FINEST_HEAPING * rows.spread:
+        return step
+    # Memorising ties still pays at that step, so one far below a useful bandwidth is widened.
+    needed = max(needed, min(COARSENING * needed, widest * rows.n_eff**BANDWIDTH_RATE))
     if not step:
         return needed
-    multiples = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()
-    return float(f"{step * multiples[np.abs(np.log(multiples * step / needed)).argmin()]:.12g}")
+    multiple = ROUND_MULTIPLES[np.abs(np.log(ROUND_MULTIPLES * step / needed)).argmin()]
+    return float(f"{step * multiple:.12g}")
+
+
+def _ties_per_step(rows: Observations, step: float, widest: float) -> float:
+    """The ordered pairs of rows that rounding would tie, for each unit of the step."""
+    some = rows
+    if len(rows) > ALL_VALUES_UP_TO:
+        some = rows.take(np.arange(0, len(rows), len(rows) // THINNED_VALUES))
+    narrowest = max(WINDOW_STEPS * step, NARROWEST_WINDOW * widest)
+    radius = np.clip(WINDOW_NEAR_ZERO * np.abs(some.values), narrowest, widest)
+    windows = some.values + np.outer([-1, 1], radius)
+    below, through = compression.weight_below(rows.values, rows.weights, windows)
+    density = np.maximum(through - below - some.weights, 0) / (2 * radius - step)
+    return float(some.weights @ density) * rows.n_eff / some.n_eff
 
 
 def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
-    """0, 1 or 100 where the values keep to them, or a pile at an extreme."""
+    """0, 1 or 100 where the values keep to them, or a point mass at an extreme."""
     smallest, largest = float(rows.values[0]), float(rows.values[-1])
     if rows.censored:
         ends = np.concatenate([rows.low, rows.high])
@@ -140,13 +187,12 @@ def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
     low = smallest if masses and masses[0] <= smallest else 0.0 if smallest >= 0 else -np.inf
     if masses and masses[-1] >= largest:
         return low, largest
-    lower, upper, tenth_largest = rows.quantile([0.25, 0.75, max(0.5, 1 - 10 / rows.n_eff)])
-    for limit in (1.0, 100.0):
+    lower, upper, crowd = rows.quantile([0.25, 0.75, max(0.5, 1 - CROWD_ROWS / rows.n_eff)])
+    for limit in NATURAL_LIMITS:
         if smallest >= 0 and largest <= limit and len(rows) > 2:
-            # A wrong bound rules out real values, so one row near 100 is not enough.
-            crowded = limit - tenth_largest <= 0.3 * (upper - lower)
+            crowded = limit - crowd <= CROWD_IQRS * (upper - lower)
             reached = largest == limit and rows.weights[-1] > 1
-            short_tailed = largest <= upper + 3 * (upper - lower)
+            short_tailed = largest <= upper + OUTER_FENCE_IQRS * (upper - lower)
             if crowded or reached or (limit == 1 and short_tailed):
                 return low, limit
     return low, np.inf

@@ -114,4 +114,4 @@ class Copula(Estimator):
 
     def _scores(self, data: Observations) -> Observations:
         scores = normal_scores(margins(data, self.margins), data.values)[0]
-        return replace(data, low=scores, high=scores)
+        return data.with_values(scores)

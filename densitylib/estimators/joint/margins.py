@@ -1,6 +1,6 @@
 """A copula's margins, each kept as its column's map to normal scores."""
 
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -18,25 +18,20 @@ MARGINS = {"flexible": "Flexible: a mixture", "smooth": "Smooth: Johnson's SU"}
 LEVELS = np.linspace(0, 1, 49)
 BEYOND = np.geomspace(0.003, 30, 14)  # knots past the extremes, in standard units
 
-# Several models share the margins of a training set, which are most of their cost.
-_FITTED: WeakKeyDictionary[Observations, dict[str, tuple[RationalQuadraticSpline, ...]]] = (
-    WeakKeyDictionary()
-)
-
 
 def margins(data: Observations, kind: str) -> tuple[RationalQuadraticSpline, ...]:
-    known = _FITTED.setdefault(data, {})
-    if kind not in known:
-        rows = Standardized.robust(data)
-        columns = [Observations(z, z, data.weights).ordered for z in rows.z.T]
-        standard = _flexible(columns) if kind == "flexible" else _smooth(rows, columns)
-        known[kind] = tuple(
-            RationalQuadraticSpline(
-                centre + unit * warp.knots, warp.scores, warp.slopes / unit, warp.free
-            )
-            for warp, centre, unit in zip(standard, rows.centre, rows.unit, strict=True)
-        )
-    return known[kind]
+    """Several models share the margins of a training set, which are most of their cost."""
+    return data.cached(("margins", kind), lambda: _fit_margins(data, kind))
+
+
+def _fit_margins(data: Observations, kind: str) -> tuple[RationalQuadraticSpline, ...]:
+    rows = Standardized.robust(data)
+    columns = [Observations.from_values(z, data.weights).ordered for z in rows.z.T]
+    standard = _flexible(columns) if kind == "flexible" else _smooth(rows, columns)
+    return tuple(
+        replace(spline, knots=centre + unit * spline.knots, slopes=spline.slopes / unit)
+        for spline, centre, unit in zip(standard, rows.centre, rows.unit, strict=True)
+    )
 
 
 def _knots(column: Observations) -> Array:

@@ -76,7 +76,7 @@ class MultivariateMixture(Estimator):
         return fits
 
     def _prior(self, data: Observations) -> float:
-        if self.prior is not None or data.spec.textbook:
+        if self.prior is not None or data.specs[0].textbook:
             return self.prior or 0.0
         # A full covariance has more to learn, in proportion to the square of the columns.
         return 1 + data.dimensions**2 / 25 if self.covariance == "full" else 1.0

@@ -100,7 +100,7 @@ class Pca(Estimator):
         for kept in dict.fromkeys(c.components or 1 for c in candidates):
             scores = rows.z @ axes[:, :kept]
             inners = [c._inner() for c in candidates if (c.components or 1) == kept]
-            leading = replace(data, low=scores, high=scores)
+            leading = data.with_values(scores, [f"component {at + 1}" for at in range(kept)])
             own = inners[0].fit_all(inners, [leading])[0]  # type: ignore[arg-type]
             fits += [_embedded(fit, rows, variances, axes) for fit in own]
         return fits

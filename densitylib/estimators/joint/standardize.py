@@ -8,10 +8,12 @@ import numpy as np
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
 from densitylib.core.data.observations import Observations
+from densitylib.core.data.robust import outlier_fences
 
 SEED = 0  # estimators take no seed, so that a fit depends on its rows alone
 RIDGE = 1e-10  # of a column's variance: keeps a covariance positive through rounding
-SCALE_ROWS = 4000
+SCALE_ROWS = 4000  # that locate the outliers
+OUTLIER_REACH = 3  # central 99% ranges: far enough that a skewed column's own tail is inside
 FARTHEST = 1e3  # sds. The squares of rows beyond this would leave no digits for the others
 
 
@@ -33,11 +35,8 @@ class Standardized:
     @classmethod
     def robust(cls, data: Observations) -> Self:
         """In units that a stray row does not move, with such rows drawn in."""
-        some = data.subsample(SCALE_ROWS)
-        ordered, trim = np.sort(some.values, axis=0), len(some) // 200 + (len(some) > 10)
-        low, high = ordered[trim], ordered[-1 - trim]
-        reach = np.where(high > low, 3 * (high - low), np.inf)
-        centre, unit = _centre_and_unit(data.values.clip(low - reach, high + reach), data.weights)
+        fences = outlier_fences(data.subsample(SCALE_ROWS).values, OUTLIER_REACH)
+        centre, unit = _centre_and_unit(data.values.clip(*fences), data.weights)
         z = data.values - centre
         z /= unit
         return cls(z.clip(-FARTHEST, FARTHEST, out=z), data.weights, centre, unit)
@@ -55,7 +54,7 @@ class Standardized:
         return covariance(self.z, self.weights)
 
     def subsample(self, most: int) -> Self:
-        rows = Observations(self.z, self.z, self.weights).subsample(most)
+        rows = Observations.from_values(self.z, self.weights).subsample(most)
         return replace(self, z=rows.values, weights=rows.weights)
 
     def unscale(self, z: Array) -> Array:

@@ -38,7 +38,7 @@ def choose_columns(workspace: Workspace, at_first: int = DEFAULT_COLUMNS) -> Wor
 def left_out(workspace: Workspace) -> None:
     """Names the columns that were set aside, and counts the incomplete rows."""
     data = workspace.data
-    notes = [f"“{name}” {reason}" for _, name, reason in data.spec.set_aside]
+    notes = [f"“{name}” {reason}" for _, name, reason in data.set_aside]
     notes = [f"Set aside: {'; '.join(notes)}."] if notes else []
     if data.kept is not None and (incomplete := int((~data.kept).sum())):
         notes.append(

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.pca import PrincipalComponents, with_values
+from densitylib.analysis.joint.pca import PrincipalComponents
 from densitylib.analysis.joint.plot_data import Margin, Plane
 from densitylib.core.tuning import tune
 from densitylib.estimators.joint.mixture import MultivariateMixture
@@ -77,7 +77,7 @@ def _whitening(workspace: Workspace, side: DeltaGenerator) -> None:
     names = [data.names[at] for at in pair]
     own = workspace.cached(
         ("principal", pair),
-        lambda: PrincipalComponents.of(with_values(data, data.values[:, pair], names)),
+        lambda: PrincipalComponents.of(data.with_values(data.values[:, pair], names)),
     )
     xy = data.values[drawn.rows][:, pair]
     panels = {

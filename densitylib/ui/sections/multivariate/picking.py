@@ -6,7 +6,6 @@ import numpy as np
 
 from densitylib.analysis.joint.plot_data import groups, some_rows
 from densitylib.core.arrays import Indices
-from densitylib.core.data.multivariate import copies
 from densitylib.tables.columns import as_text
 from densitylib.ui.shell.workspace import Workspace
 from densitylib.ui.widgets import controls, several
@@ -20,10 +19,10 @@ def _varying_columns(workspace: Workspace, count: int) -> list[str]:
     def compute() -> list[str]:
         data = workspace.data.subsample(2000)
         low, high = np.quantile(data.values, [0.25, 0.75], axis=0)
-        dull = high - low <= 2 * np.array(data.spec.jitter)
-        return [data.names[at] for at in np.argsort(dull, kind="stable")]
+        nearly_constant = high - low <= 2 * np.array([spec.resolution for spec in data.specs])
+        return [data.names[at] for at in np.argsort(nearly_constant, kind="stable")]
 
-    return workspace.cached(("liveliest",), compute)[:count]
+    return workspace.cached(("varying",), compute)[:count]
 
 
 def one(workspace: Workspace, name: str, label: str, apart_from: int | None = None) -> int:
@@ -65,23 +64,9 @@ def drawn(workspace: Workspace, most: int = MOST_POINTS) -> Drawn:
     def compute() -> Drawn:
         rows = some_rows(data, most)
         note = f"{len(rows):,} of {len(data):,} rows are drawn. " * (len(rows) < len(data))
-        note += "Rounded values are spread over their steps." * any(data.spec.jitter)
+        note += "Rounded values are spread over their steps." * (data.jittered is not None)
         if label is None:
             return Drawn(rows, {"": np.arange(len(rows))}, note)
-        return Drawn(
-            rows, groups(as_text(workspace.frame[label].iloc[_origins(workspace)[rows]])), note
-        )
+        return Drawn(rows, groups(as_text(workspace.frame[label].iloc[data.positions[rows]])), note)
 
     return workspace.cached(("drawn", label, most), compute)
-
-
-def _origins(workspace: Workspace) -> Indices:
-    """Each row's position in the frame. A row with a count has become several rows."""
-    data = workspace.data
-    assert data.kept is not None
-    kept = np.flatnonzero(data.kept)
-    if len(kept) == len(data):
-        return kept
-    return np.repeat(
-        kept, copies(workspace.frame[workspace.study.weights].iloc[kept].to_numpy(float))
-    )

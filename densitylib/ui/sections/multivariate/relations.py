@@ -23,7 +23,7 @@ UNUSUAL = 0.01
 def _fixed_value(workspace: Workspace, at: int) -> float:
     name, values = workspace.data.names[at], workspace.data.subsample(2000).values[:, at]
     spread = np.ptp(np.quantile(values, [0.25, 0.75])) / 4
-    step = 10 ** np.floor(np.log10(max(spread, workspace.data.spec.jitter[at]) or 1))
+    step = 10 ** np.floor(np.log10(max(spread, workspace.data.specs[at].resolution) or 1))
     typical = float(f"{np.round(np.median(values) / step) * step:.12g}")
     return controls.number("given", text.literal(name), typical, of=name, step=float(step))
 
