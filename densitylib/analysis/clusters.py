@@ -1,4 +1,4 @@
-"""Inside a mixture of one column: its components, its rows' memberships, and EM step by step."""
+"""A mixture of one column in detail: its components, responsibilities and EM iterations."""
 
 import numpy as np
 import pandas as pd
@@ -10,31 +10,40 @@ from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import innermost
 from densitylib.core.fitting import complete_density
 from densitylib.core.scoring import log_scores
-from densitylib.estimators.mixture.estimator import Mixture, quiet
-from densitylib.estimators.mixture.rows import Rows
+from densitylib.estimators.mixture.e_step import StandardisedData
+from densitylib.estimators.mixture.estimator import SEARCH_NODES, Mixture, ignore_float_errors
 
 SHOWN_STEPS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50, 70, 100, 140, 200, 300)
 
 
 def component_table(density: UnivariateDensity) -> pd.DataFrame:
     """The mean and sd are on the mixture's scale; the range is in the column's units."""
-    parts, params = components(density), innermost(density).params
-    low, median, high = np.array([part.ppf([0.025, 0.5, 0.975]) for _, part in parts]).T
-    columns = {"share": [share for share, _ in parts], "mean": params["means"], "sd": params["sds"]}
+    weighted, params = components(density), innermost(density).params
+    low, median, high = np.array(
+        [component.ppf([0.025, 0.5, 0.975]) for _, component in weighted]
+    ).T
+    columns = {
+        "weight": [weight for weight, _ in weighted],
+        "mean": params["means"],
+        "sd": params["sds"],
+    }
     table = pd.DataFrame(columns | {"median": median, "low": low, "high": high})
     return table.set_axis(table.index + 1)
 
 
 def memberships(density: UnivariateDensity, data: Observations) -> Array:
-    """(rows, components): the chance that each made each row. NaN for a row on a point mass."""
+    """(rows, components): posterior membership probabilities. NaN for a row on a point mass."""
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = np.array(
-            [np.log(share) + log_scores(part, data) for share, part in components(density)]
+            [
+                np.log(weight) + log_scores(component, data)
+                for weight, component in components(density)
+            ]
         )
-        chances = np.exp(logs - log_sum_exp(logs)).T
+        probabilities = np.exp(logs - log_sum_exp(logs)).T
     for mass in data.spec.point_masses:
-        chances[data.spec.on_mass(data.values, mass)] = np.nan
-    return chances
+        probabilities[data.spec.on_mass(data.values, mass)] = np.nan
+    return probabilities
 
 
 def membership_table(
@@ -48,20 +57,22 @@ def membership_table(
     return table
 
 
-@quiet
+@ignore_float_errors
 def em_steps(mixture: Mixture, data: Observations) -> dict[int, tuple[UnivariateDensity, float]]:
     """Plain EM from equal slices of the rows. Step -> the density, and its mean log-likelihood."""
-    rows = data.compress(300)
-    grower = mixture.grower(Rows([rows.without_masses], mixture.scale, 300), data)
-    sums, steps = grower.slices(int(mixture.chosen(data.without_masses)["components"])), {}
+    rows = data.compress(SEARCH_NODES)
+    fitter = mixture.greedy_em(
+        StandardisedData([rows.without_masses], mixture.scale, SEARCH_NODES), data
+    )
+    stats, steps = fitter.slices(int(mixture.chosen(data.without_masses)["components"])), {}
     before = -np.inf
     for step in range(SHOWN_STEPS[-1] + 1):
-        value, following = grower.step(sums)
-        settled = value.item() - before < 1e-7 * rows.n_eff
-        if step in SHOWN_STEPS or settled:
-            density = complete_density(grower.densities(sums)[0], data)
+        value, following = fitter.step(stats)
+        converged = value.item() - before < 1e-7 * rows.n_eff
+        if step in SHOWN_STEPS or converged:
+            density = complete_density(fitter.densities(stats)[0], data)
             steps[step] = density, float(log_scores(density, rows) @ rows.weights / rows.n_eff)
-        if settled:
+        if converged:
             break
-        sums, before = following, value.item()
+        stats, before = following, value.item()
     return steps

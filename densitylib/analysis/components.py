@@ -1,4 +1,4 @@
-"""The kernels or components that a density adds up, each as a share and a density of its own."""
+"""The kernels of a KDE or the components of a mixture, as weighted densities."""
 
 from dataclasses import replace
 
@@ -9,31 +9,31 @@ from densitylib.core.distributions.wrappers import Inflated, Truncated, Wrapper,
 from densitylib.estimators.kde.density import KdeDensity
 from densitylib.estimators.mixture.density import GaussianMixtureDensity
 
-MOST_KERNELS = 60
-Parts = list[tuple[float, UnivariateDensity]]
+MAX_KERNELS = 60  # more cannot be told apart on a chart
+Components = list[tuple[float, UnivariateDensity]]
 
 
-def single_kernels(density: UnivariateDensity) -> Parts:
-    """Empty if there are too many to tell apart."""
+def single_kernels(density: UnivariateDensity) -> Components:
+    """Empty if there are too many to draw."""
     kde = innermost(density)
     assert isinstance(kde, KdeDensity)
-    if len(kde.centres) > MOST_KERNELS:
+    if len(kde.centres) > MAX_KERNELS:
         return []
     return [
-        _within(
+        _wrap_like(
             density,
-            share,
+            weight,
             replace(kde, centres=kde.centres[[at]], shares=np.ones(1), widths=kde.widths[[at]]),
         )
-        for at, share in enumerate(kde.shares)
+        for at, weight in enumerate(kde.shares)
     ]
 
 
-def components(density: UnivariateDensity) -> Parts:
+def components(density: UnivariateDensity) -> Components:
     mixture = innermost(density)
     assert isinstance(mixture, GaussianMixtureDensity)
     return [
-        _within(
+        _wrap_like(
             density,
             weight,
             GaussianMixtureDensity(
@@ -47,16 +47,16 @@ def components(density: UnivariateDensity) -> Parts:
     ]
 
 
-def _within(
-    whole: UnivariateDensity, share: float, part: UnivariateDensity
+def _wrap_like(
+    whole: UnivariateDensity, weight: float, part: UnivariateDensity
 ) -> tuple[float, UnivariateDensity]:
-    """The part, on the whole's scale and window, with its share of all rows."""
+    """Apply the wrappers of `whole` to one component, and adjust its weight for them."""
     if not isinstance(whole, Wrapper):
-        return float(share), part
-    share, part = _within(whole.inner, share, part)
+        return float(weight), part
+    weight, part = _wrap_like(whole.inner, weight, part)
     if isinstance(whole, Inflated):
-        return share * whole.rest_share, part
+        return weight * whole.rest_share, part
     part = replace(whole, inner=part)
     if isinstance(whole, Truncated) and isinstance(part, Truncated):
-        share *= part.share / whole.share
-    return share, part
+        weight *= part.share / whole.share
+    return weight, part

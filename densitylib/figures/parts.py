@@ -6,47 +6,47 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from densitylib.analysis.components import Parts
+from densitylib.analysis.components import Components
 from densitylib.analysis.plot_data import PlotData
 from densitylib.figures import fit
 from densitylib.figures.style import BLUE, GREEN, PALETTE, faded, line
 
 
 def adding_up(
-    plot_data: PlotData, curves: Sequence[fit.Curve], parts: Parts, name: str | None = None
+    plot_data: PlotData, curves: Sequence[fit.Curve], parts: Components, name: str | None = None
 ) -> go.Figure:
-    """With a `name`, the parts share one colour and one legend entry; else they are numbered."""
+    """With a `name`, the components have one colour and legend entry; else they are numbered."""
     return fit.density(plot_data, curves, _traces(plot_data, parts, name))
 
 
-def _traces(plot_data: PlotData, parts: Parts, name: str | None) -> list[dict[str, Any]]:
+def _traces(plot_data: PlotData, parts: Components, name: str | None) -> list[dict[str, Any]]:
     traces = []
-    for at, (share, part) in enumerate(parts):
+    for at, (weight, part) in enumerate(parts):
         x, y = plot_data.curve(part)
         colour = GREEN if name else PALETTE[at % len(PALETTE)]
         legend = {"legendgroup": name, "showlegend": at == 0} if name else {}
         style = {"color": faded(colour, 0.7), "width": 1}
         fill = {"fill": "tozeroy", "fillcolor": faded(colour, 0.05 if name else 0.18)}
-        traces.append(line(x, share * y, name or f"{at + 1}", style, **legend, **fill))
+        traces.append(line(x, weight * y, name or f"{at + 1}", style, **legend, **fill))
     return traces
 
 
 def em_animation(
-    plot_data: PlotData, steps: Mapping[int, tuple[fit.Curve, Parts, float]]
+    plot_data: PlotData, steps: Mapping[int, tuple[fit.Curve, Components, float]]
 ) -> go.Figure:
     """The fit after each step, beside the log-likelihood so far. It plays in the browser."""
     numbers, scores = list(steps), [score for _, _, score in steps.values()]
 
-    def moving(step: int) -> list[dict[str, Any]]:
+    def frame_traces(step: int) -> list[dict[str, Any]]:
         curve, parts, _ = steps[step]
         whole = line(*plot_data.curve(curve.density), curve.label, curve.style)
         done = numbers.index(step) + 1
-        rise = line(
+        progress = line(
             numbers[:done], scores[:done], "Log-likelihood", {"color": BLUE}, mode="lines+markers"
         )
-        return [*_traces(plot_data, parts, None), whole, rise | {"xaxis": "x2", "yaxis": "y2"}]
+        return [*_traces(plot_data, parts, None), whole, progress | {"xaxis": "x2", "yaxis": "y2"}]
 
-    figure = fit.density(plot_data, [], moving(numbers[0]))
+    figure = fit.density(plot_data, [], frame_traces(numbers[0]))
     changed = list(range(1, len(figure.data)))
     figure.frames = [
         {
@@ -54,19 +54,19 @@ def em_animation(
             "traces": changed,
             "data": [
                 {"x": t["x"], "y": t["y"]} if "xaxis" in t else {"y": t["y"].astype("f4")}
-                for t in moving(step)
+                for t in frame_traces(step)
             ],
         }
         for step in numbers
     ]
-    pace = {
+    timing = {
         "frame": {"duration": 450, "redraw": False},
         "transition": {"duration": 0},
         "mode": "immediate",
     }
     margin = 0.08 * np.ptp(scores) or 0.01
-    play = {"label": "▶ Play", "method": "animate", "args": [None, pace]}
-    stops = [{"label": str(n), "method": "animate", "args": [[str(n)], pace]} for n in numbers]
+    play = {"label": "▶ Play", "method": "animate", "args": [None, timing]}
+    stops = [{"label": str(n), "method": "animate", "args": [[str(n)], timing]} for n in numbers]
     return figure.update_layout(
         showlegend=False,
         xaxis_domain=[0, 0.66],

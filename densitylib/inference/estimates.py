@@ -85,7 +85,8 @@ def summary(
         table = Estimates(Tuned(estimator, density, None), rows).table()
     else:
         table = _point_estimates(density)
-    table.attrs = _criteria(density, rows) | {"median": float(density.ppf(0.5))}
+    moments = {"mean": density.mean(), "sd": density.std(), "median": density.median()}
+    table.attrs = _criteria(density, rows) | moments
     return table
 
 

@@ -6,10 +6,10 @@ from sklearn.mixture import GaussianMixture
 import densitylib as dl
 from densitylib.analysis import clusters
 from densitylib.core.observe import observe
+from densitylib.estimators.mixture.e_step import StandardisedData
 from densitylib.estimators.mixture.estimator import Mixture
-from densitylib.estimators.mixture.growth import Grower
-from densitylib.estimators.mixture.rows import Rows
-from densitylib.estimators.mixture.updates import Variational
+from densitylib.estimators.mixture.greedy_em import GreedyEM
+from densitylib.estimators.mixture.m_steps import VariationalMStep
 from tests.data import rng, two_humps
 
 THREE = np.concatenate(
@@ -31,12 +31,16 @@ def test_one_step_is_the_weighted_mean_variance_and_share():
     steps = clusters.em_steps(Mixture(components=2, prior=0), observe(x))
     before, after = steps[0][0], steps[1][0]
     joint = before.weights * stats.norm.pdf(x[:, None], before.means, before.sds)
-    shares = joint / joint.sum(axis=1, keepdims=True)
-    means = x @ shares / shares.sum(axis=0)
-    np.testing.assert_allclose(clusters.memberships(before, observe(x)), shares, atol=1e-12)
-    np.testing.assert_allclose(after.weights, shares.mean(axis=0))
+    responsibilities = joint / joint.sum(axis=1, keepdims=True)
+    means = x @ responsibilities / responsibilities.sum(axis=0)
+    np.testing.assert_allclose(
+        clusters.memberships(before, observe(x)), responsibilities, atol=1e-12
+    )
+    np.testing.assert_allclose(after.weights, responsibilities.mean(axis=0))
     np.testing.assert_allclose(after.means, means)
-    np.testing.assert_allclose(after.sds**2, np.average((x[:, None] - means) ** 2, 0, shares))
+    np.testing.assert_allclose(
+        after.sds**2, np.average((x[:, None] - means) ** 2, 0, responsibilities)
+    )
     assert (np.diff([score for _, score in steps.values()]) > -1e-12).all()
 
 
@@ -74,15 +78,15 @@ def test_censored_and_truncated_rows_recover_the_components():
 
 
 def test_the_variational_bound_lies_just_below_the_evidence():
-    rows, prior = Rows([observe(rng().normal(size=40))], "raw", 100), Variational()
-    _, bound = next(Grower(rows, prior).path(1))
+    rows, prior = StandardisedData([observe(rng().normal(size=40))], "raw", 100), VariationalMStep()
+    _, bound = next(GreedyEM(rows, prior).path(1))
     mean, log_precision = np.meshgrid(np.linspace(-2, 2, 300), np.linspace(-3, 3, 300))
     precision = np.exp(log_precision)
     likelihood = stats.norm.logpdf(rows.z[0, 0][:, None, None], mean, precision**-0.5).sum(axis=0)
     # A gamma whose rate is gamma distributed is a beta prime.
-    belief = (
+    precision_prior = (
         stats.betaprime(prior.SHAPE, prior.RATE_SHAPE, scale=prior.RATE_RATE).pdf(precision)
         * precision
     )
-    joint = np.exp(likelihood) * belief * stats.norm.pdf(mean, 0, prior.MEAN_VARIANCE**0.5)
+    joint = np.exp(likelihood) * precision_prior * stats.norm.pdf(mean, 0, prior.MEAN_VARIANCE**0.5)
     assert 0 < np.log(joint.sum() * 24 / 299**2) - bound[0] < 0.1

@@ -47,8 +47,10 @@ def test_the_posterior_of_a_mean_with_known_variance(seen):
 @pytest.mark.parametrize(("model", "x"), MODELS)
 def test_the_evidence_is_the_product_of_one_step_predictions(model, x):
     data = observe(x)
-    steps = [model.belief(first_rows(data, seen)).predictive.logpdf(x[seen]) for seen in range(15)]
-    assert model.belief(data).log_evidence == pytest.approx(sum(steps))
+    steps = [
+        model.posterior(first_rows(data, seen)).predictive.logpdf(x[seen]) for seen in range(15)
+    ]
+    assert model.posterior(data).log_evidence == pytest.approx(sum(steps))
 
 
 def test_the_normal_posterior_against_a_grid():
@@ -59,11 +61,11 @@ def test_the_normal_posterior_against_a_grid():
     joint = prior * np.exp(
         stats.norm.logpdf(READINGS[:, None, None], mean, np.sqrt(variance)).sum(axis=0)
     )
-    belief, peak = MODELS[1][0].belief(observe(READINGS)), joint.argmax()
-    assert belief.log_evidence == pytest.approx(
+    posterior, peak = MODELS[1][0].posterior(observe(READINGS)), joint.argmax()
+    assert posterior.log_evidence == pytest.approx(
         np.log(joint.sum() * 2.5 / 499 * 1.99 / 1999), abs=1e-3
     )
-    assert belief.mode.params == pytest.approx(
+    assert posterior.mode.params == pytest.approx(
         {"mean": mean.flat[peak], "sd": variance.flat[peak] ** 0.5}, abs=5e-3
     )
 

@@ -33,6 +33,7 @@ def test_normal_errors_intervals_and_criteria():
     total = stats.norm(x.mean(), x.std()).logpdf(x).sum()
     assert table.attrs["aic"] == pytest.approx(4 - 2 * total)
     assert table.attrs["bic"] == pytest.approx(2 * np.log(400) - 2 * total)
+    assert (table.attrs["mean"], table.attrs["sd"]) == pytest.approx((x.mean(), x.std()))
 
 
 def test_the_log_likelihood_of_intervals_is_the_textbooks():

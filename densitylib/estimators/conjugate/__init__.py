@@ -1,6 +1,6 @@
-"""Bayesian models whose posterior has the form of their prior, and so a closed form."""
+"""Bayesian models with conjugate priors, whose posteriors have a closed form."""
 
-from densitylib.estimators.conjugate.belief import Conjugate, ConjugatePosterior
+from densitylib.estimators.conjugate.base import Conjugate, ConjugatePosterior
 from densitylib.estimators.conjugate.normal import Lognormal, Normal, NormalMean
 from densitylib.estimators.conjugate.rates import Exponential, Poisson
 

@@ -8,12 +8,12 @@ from scipy.special import gammaln
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.transforms import Transform
 from densitylib.core.settings import ANY_NUMBER, POSITIVE, setting
-from densitylib.estimators.conjugate.belief import (
+from densitylib.estimators.conjugate.base import (
     Conjugate,
     ConjugatePosterior,
-    pinned,
+    pin,
     prior_weight,
-    tally,
+    sufficient_stats,
 )
 from densitylib.estimators.parametric.density import distribution
 
@@ -23,22 +23,26 @@ class NormalMean(Conjugate):
     """x ~ N(mean, sd^2) with sd known, and mean ~ N(prior_mean, prior_sd^2)."""
 
     family = "normal"
-    sd: float = setting(None, "Known sd", "The spread of the rows themselves.", range=POSITIVE)
+    sd: float = setting(None, "Known sd", "The standard deviation of the data.", range=POSITIVE)
     prior_mean: float = setting(None, "Prior mean", "Where you expect the mean.", range=ANY_NUMBER)
-    prior_sd: float = setting(None, "Prior sd", "How far off that guess may be.", range=POSITIVE)
+    prior_sd: float = setting(
+        None, "Prior sd", "The uncertainty of the prior mean.", range=POSITIVE
+    )
 
     def weak_prior(self, data: Observations) -> dict[str, float]:
         sd = data.sd or data.spread
         return {"sd": sd, "prior_mean": float(data.quantile(0.5)), "prior_sd": 2 * sd}
 
-    def belief(self, seen: Observations) -> ConjugatePosterior:
-        n, mean, squares = tally(seen)
+    def posterior(self, data: Observations) -> ConjugatePosterior:
+        n, mean, squares = sufficient_stats(data)
         variance = 1 / (1 / self.prior_sd**2 + n / self.sd**2)
         centre = self.prior_mean + variance * n / self.sd**2 * (mean - self.prior_mean)
-        misfit = squares / self.sd**2 + n * (mean - self.prior_mean) ** 2 / (
+        mahalanobis = squares / self.sd**2 + n * (mean - self.prior_mean) ** 2 / (
             self.sd**2 + n * self.prior_sd**2
         )
-        evidence = np.log(variance / self.prior_sd**2) - n * np.log(2 * np.pi * self.sd**2) - misfit
+        evidence = (
+            np.log(variance / self.prior_sd**2) - n * np.log(2 * np.pi * self.sd**2) - mahalanobis
+        )
         return ConjugatePosterior(
             {"mean": distribution("normal", mean=centre, sd=variance**0.5)},
             distribution("normal", mean=centre, sd=(variance + self.sd**2) ** 0.5),
@@ -48,25 +52,25 @@ class NormalMean(Conjugate):
 
 
 def _normal_inverse_gamma(
-    seen: Observations, guess: float, sd: float, rows: float
+    data: Observations, mean0: float, sd: float, n0: float
 ) -> ConjugatePosterior:
-    """variance ~ InvGamma(rows / 2, rows sd^2 / 2), and mean ~ N(guess, variance / rows)."""
-    n, mean, squares = tally(seen)
-    weight, prior_scale = rows + n, rows * sd**2 / 2
-    centre, shape = guess + n * (mean - guess) / weight, weight / 2
-    scale = prior_scale + (squares + rows * n / weight * (mean - guess) ** 2) / 2
-    evidence = gammaln(shape) - gammaln(rows / 2) + rows / 2 * np.log(prior_scale)
-    evidence += (np.log(rows / weight) - n * np.log(2 * np.pi)) / 2 - shape * np.log(scale)
-    doubt = scale / shape / weight
+    """variance ~ InvGamma(n0 / 2, n0 sd^2 / 2), and mean ~ N(mean0, variance / n0)."""
+    n, mean, squares = sufficient_stats(data)
+    weight, prior_scale = n0 + n, n0 * sd**2 / 2
+    centre, shape = mean0 + n * (mean - mean0) / weight, weight / 2
+    scale = prior_scale + (squares + n0 * n / weight * (mean - mean0) ** 2) / 2
+    evidence = gammaln(shape) - gammaln(n0 / 2) + n0 / 2 * np.log(prior_scale)
+    evidence += (np.log(n0 / weight) - n * np.log(2 * np.pi)) / 2 - shape * np.log(scale)
+    mean_scale2 = scale / shape / weight
     predictive = distribution(
-        "student_t", centre=centre, scale=(doubt * (weight + 1)) ** 0.5, df=weight
+        "student_t", centre=centre, scale=(mean_scale2 * (weight + 1)) ** 0.5, df=weight
     )
     return ConjugatePosterior(
         {
-            "mean": distribution("student_t", centre=centre, scale=doubt**0.5, df=weight),
+            "mean": distribution("student_t", centre=centre, scale=mean_scale2**0.5, df=weight),
             "variance": distribution("inverse_gamma", shape=shape, scale=scale),
         },
-        pinned(predictive, "df"),
+        pin(predictive, "df"),
         distribution("normal", mean=centre, sd=(scale / (shape + 1.5)) ** 0.5),
         evidence,
     )
@@ -82,8 +86,8 @@ class Normal(Conjugate):
     def weak_prior(self, data: Observations) -> dict[str, float]:
         return {"prior_mean": float(data.quantile(0.5)), "prior_sd": data.spread}
 
-    def belief(self, seen: Observations) -> ConjugatePosterior:
-        return _normal_inverse_gamma(seen, self.prior_mean, self.prior_sd, self.prior_rows)
+    def posterior(self, data: Observations) -> ConjugatePosterior:
+        return _normal_inverse_gamma(data, self.prior_mean, self.prior_sd, self.prior_rows)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ class Lognormal(Conjugate):
     prior_factor: float = setting(
         None,
         "Expected factor",
-        "Two rows in three lie within this factor of the median.",
+        "Geometric sd: two rows in three lie within this factor of the median.",
         range=(1 + 1e-12, 1e30),
     )
     prior_rows: float = prior_weight()
@@ -108,10 +112,10 @@ class Lognormal(Conjugate):
         factor = (upper / lower) ** 0.5 if upper > lower else 1 + data.spread / median
         return {"prior_median": float(median), "prior_factor": float(factor)}
 
-    def belief(self, seen: Observations) -> ConjugatePosterior:
-        logs = replace(seen, low=(z := np.log(seen.values)), high=z)
-        guess, sd = np.log([self.prior_median, self.prior_factor])
-        normal = _normal_inverse_gamma(logs, guess, sd, self.prior_rows)
+    def posterior(self, data: Observations) -> ConjugatePosterior:
+        logs = replace(data, low=(z := np.log(data.values)), high=z)
+        mean0, sd = np.log([self.prior_median, self.prior_factor])
+        normal = _normal_inverse_gamma(logs, mean0, sd, self.prior_rows)
         assert normal.mode is not None
         return ConjugatePosterior(
             {f"{name} of the log": marginal for name, marginal in normal.marginals.items()},
@@ -119,5 +123,5 @@ class Lognormal(Conjugate):
             distribution(
                 "lognormal", meanlog=normal.mode.params["mean"], sdlog=normal.mode.params["sd"]
             ),
-            normal.log_evidence - float(z @ seen.weights),
+            normal.log_evidence - float(z @ data.weights),
         )

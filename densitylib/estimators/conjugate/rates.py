@@ -9,12 +9,12 @@ from scipy.special import gammaln
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.settings import POSITIVE, setting
-from densitylib.estimators.conjugate.belief import (
+from densitylib.estimators.conjugate.base import (
     Conjugate,
     ConjugatePosterior,
-    pinned,
+    pin,
     prior_weight,
-    tally,
+    sufficient_stats,
 )
 from densitylib.estimators.parametric.density import distribution
 
@@ -27,7 +27,7 @@ class _GammaRate(Conjugate):
     def weak_prior(self, data: Observations) -> dict[str, float]:
         return {"prior_mean": data.mean or data.spread}
 
-    def _belief(
+    def _update(
         self, prior: tuple[float, float], events: float, exposure: float, constant: float
     ) -> ConjugatePosterior:
         """rate ~ Gamma(shape, rate), and a likelihood of rate^events exp(-rate exposure)."""
@@ -56,14 +56,14 @@ class Exponential(_GammaRate):
             "needs values from 0 up" if data.ordered.values[0] < 0 else None
         )
 
-    def belief(self, seen: Observations) -> ConjugatePosterior:
-        ended = float(seen.weights[np.isfinite(seen.high)].sum()) if seen.censored else seen.n_eff
+    def posterior(self, data: Observations) -> ConjugatePosterior:
+        events = float(data.weights[np.isfinite(data.high)].sum()) if data.censored else data.n_eff
         prior = self.prior_rows, self.prior_rows * self.prior_mean
-        n, mean, _ = tally(seen)
-        return self._belief(prior, ended, n * mean, 0.0)
+        n, mean, _ = sufficient_stats(data)
+        return self._update(prior, events, n * mean, 0.0)
 
     def _predictive(self, shape: float, rate: float) -> UnivariateDensity:
-        return pinned(distribution("lomax", shape=shape, scale=rate), "shape")
+        return pin(distribution("lomax", shape=shape, scale=rate), "shape")
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,10 @@ class Poisson(_GammaRate):
             None if data.spec.counts else "needs counts: whole numbers from 0 up"
         )
 
-    def belief(self, seen: Observations) -> ConjugatePosterior:
+    def posterior(self, data: Observations) -> ConjugatePosterior:
         prior = self.prior_rows * self.prior_mean, self.prior_rows
-        n, mean, _ = tally(seen)
-        return self._belief(prior, n * mean, n, -float(gammaln(seen.values + 1) @ seen.weights))
+        n, mean, _ = sufficient_stats(data)
+        return self._update(prior, n * mean, n, -float(gammaln(data.values + 1) @ data.weights))
 
     def _predictive(self, shape: float, rate: float) -> UnivariateDensity:
-        return pinned(distribution("negative_binomial", mean=shape / rate, size=shape), "size")
+        return pin(distribution("negative_binomial", mean=shape / rate, size=shape), "size")

@@ -7,6 +7,7 @@ from densitylib.core.data import compression
 from densitylib.core.data.observations import NORMAL_IQR, Observations
 from densitylib.core.errors import DataError
 
+SILVERMAN_FACTOR = 0.9  # Silverman (1986), as in R's bw.nrd0
 BRACKET_STEPS = 60  # doublings or cuts by a third: ten orders of magnitude or more
 
 
@@ -16,11 +17,15 @@ def normal_rule(data: Observations) -> float:
 
 
 def silverman(data: Observations) -> float:
-    return 0.9 * _scale(data, NORMAL_IQR / 1.34) * data.n_eff**-0.2
+    """0.9 min(sd, IQR / 1.34) n^(-1/5)."""
+    return SILVERMAN_FACTOR * _scale(data, NORMAL_IQR / 1.34) * data.n_eff**-0.2
 
 
 def sheather_jones(data: Observations) -> float:
-    """Solve h = (R(K) / (n psi4(g(h))))^(1/5), with the curvature psi4 estimated from the data."""
+    """Solve h = (R(K) / (n psi4(g(h))))^(1/5), with the curvature psi4 estimated from the data.
+
+    The method is that of Sheather and Jones (1991), with the pilot constants of R's bw.SJ.
+    """
     n, scale = data.n_eff, _scale(data)
     distances, pairs = _pair_counts(data, scale)
 
@@ -58,7 +63,7 @@ def _pair_counts(data: Observations, scale: float) -> tuple[np.ndarray, np.ndarr
     size = fft.next_fast_len(2 * len(counts), real=True)
     pairs = fft.irfft(np.abs(fft.rfft(counts, size)) ** 2, size)[: len(counts)]
     pairs[1:] *= 2
-    pairs[0] += data.n_eff - counts.sum()  # a far row pairs only with itself
+    pairs[0] += data.n_eff - counts.sum()  # an outlier pairs only with itself
     return np.arange(len(counts)) * step / scale, pairs
 
 
@@ -66,12 +71,12 @@ def _sample_sd(data: Observations) -> float:
     return data.sd * (data.n_eff / max(data.n_eff - 1, 1)) ** 0.5
 
 
-def _scale(data: Observations, stretch: float = 1.0) -> float:
+def _scale(data: Observations, iqr_factor: float = 1.0) -> float:
     """The smaller of the sd and that implied by the quartiles, interpolated as in R."""
     ranks = np.array([0.25, 0.75]) * (data.n_eff - 1) + 1
     below, above = (data.quantile(rank / data.n_eff) for rank in (np.floor(ranks), np.ceil(ranks)))
     lower, upper = below + (ranks % 1) * (above - below)
-    by_quartiles = stretch * float(upper - lower) / NORMAL_IQR
+    by_quartiles = iqr_factor * float(upper - lower) / NORMAL_IQR
     return min(_sample_sd(data), by_quartiles) or data.spread
 
 

@@ -24,14 +24,16 @@ RULES = {
     "silverman": "Silverman's robust rule",
     "sheather_jones": "Sheather-Jones",
 }
-MULTIPLES = (2.4, 1.6, 1.15, 0.8, 0.55, 0.37, 0.23, 0.13, 0.06, 0.025)  # of Silverman's rule
-# A final fit must be right at each point, so it merges only the rows within this share of a
-# bandwidth. Kernels with corners need finer runs.
+# The tuning grid, in multiples of Silverman's rule. It is finest near 1, where the optimum of a
+# smooth density lies, and reaches far below for skewed or multimodal data.
+MULTIPLES = (2.4, 1.6, 1.15, 0.8, 0.55, 0.37, 0.23, 0.13, 0.06, 0.025)
+# A final fit must be accurate pointwise, so it merges only rows within this fraction of a
+# bandwidth. Non-smooth kernels need narrower runs.
 RUN_WIDTHS = {"gaussian": 1 / 4, "box": 1 / 4000}
 RUN_WIDTH = 1 / 100
-QUICK_RUNS = 3 / 4  # of a kernel's `smooth_within`, for fits whose mean score must be right
-FEW_CENTRES = 400  # merging so few saves less than it costs
-PILOT_ROWS = 512
+QUICK_RUNS = 3 / 4  # of a kernel's `smooth_within`, for fits that are only scored
+FEW_CENTRES = 400  # below this, merging costs more time than it saves
+PILOT_NODES = 512  # size of the compressed sample for an adaptive KDE's pilot density
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,17 @@ class Kde(Estimator):
     )
     scale: str = setting("raw", "Scale", "Smooth on this scale, then map back.", choices=SCALES)
     adaptive: bool = setting(False, "Adaptive", "Widen the kernels where rows are sparse.")
-    reflect: bool = setting(False, "Reflect at bounds", "Fold back what spills over a bound.")
-    multiple: float = 1.0  # a candidate without units, so that it suits every training set
+    reflect: bool = setting(
+        False, "Reflect at bounds", "Boundary correction: mirror kernels at a bound."
+    )
+    multiple: float = 1.0  # of Silverman's rule; unitless, so it suits every training set
 
     def objection(self, data: Observations) -> str | None:
         if self.reflect and self.scale == "raw" and np.isinf(data.spec.support).all():
             return "needs a bound to reflect at"
         if self.bandwidth is not None and not data.censored:
-            return Transform.objection(
-                self.scale, data
-            )  # with nothing to tune, any few rows will do
+            # With nothing to tune, there is no minimum sample size.
+            return Transform.objection(self.scale, data)
         return super().objection(data) or Transform.objection(self.scale, data)
 
     def candidates(self, data: Observations) -> Sequence[Self]:
@@ -98,15 +101,15 @@ class Kde(Estimator):
         rows = scale.points(data.compress(n_fine_nodes(data), mergeable))
         centres, weights, fits = rows.values, rows.weights, {}
         for at in np.argsort(wanted):  # each merges the centres of the one before it
-            centres, weights = _merged(centres, weights, run_width * wanted[at], warp)
+            centres, weights = _merge_centres(centres, weights, run_width * wanted[at], warp)
             widths = wanted[at] * (np.interp(centres, *local) if local else np.ones(len(centres)))
-            if self.bandwidth is None and step:  # any narrower, and the curve is a comb
+            if self.bandwidth is None and step:  # a narrower kernel peaks at each rounded value
                 widths = np.maximum(
                     widths, step / 2 / scale.jacobian(scale.inverse(centres)).clip(step / 2)
                 )
             fit = KdeDensity(centres, weights / weights.sum(), widths, wanted[at], self.kernel)
             reflects = self.reflect and self.scale == "raw"
-            fits[at] = _reflected(fit, data) if reflects else scale.untransformed(fit)
+            fits[at] = _reflect(fit, data) if reflects else scale.untransformed(fit)
         return [fits[at] for at in sorted(fits)]
 
     def _bandwidths(self, candidates: Sequence[Self], data: Observations) -> list[float]:
@@ -116,15 +119,15 @@ class Kde(Estimator):
             return [bandwidths.RULES[self.bandwidth](scale.points(data))] * len(candidates)
         if self.bandwidth is not None:
             return [float(self.bandwidth)] * len(candidates)
-        # A summary keeps the sd, but not the quartiles.
+        # Compression preserves the sd, but not the quartiles.
         rows = scale.points(data.compress(n_fine_nodes(data)))
         lower, upper = scale.positions(data.quantile([0.25, 0.75]), data.spec)
         spread = min(float(upper - lower) / NORMAL_IQR, rows.sd) or rows.sd or rows.spread
-        silverman = 0.9 * spread * data.n_eff**-0.2
+        silverman = bandwidths.SILVERMAN_FACTOR * spread * data.n_eff**-0.2
         return [max(each.multiple * silverman, rows.spec.recorded_step / 2) for each in candidates]
 
 
-def _merged(
+def _merge_centres(
     values: Array, weights: Array, width: float, warp: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
     if len(values) > FEW_CENTRES:
@@ -135,8 +138,8 @@ def _merged(
 
 
 def _abramson(data: Observations, scale: Transform) -> tuple[Array, Array]:
-    """Points, and the factor on the bandwidth there: one over the root of a pilot density."""
-    rows = scale.points(data.compress(n_fine_nodes(data))).compress(PILOT_ROWS)
+    """Points, and local bandwidth factors there, by the square-root law of Abramson (1982)."""
+    rows = scale.points(data.compress(n_fine_nodes(data))).compress(PILOT_NODES)
     pilot = Kde(multiple=0.8).fit(rows).logpdf(rows.values)
     return rows.values, np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2)
 
@@ -152,7 +155,7 @@ def _bandwidth_scale(points: Array, factors: Array, kernel: str) -> Callable[[Ar
     return lambda x: np.interp(x, points, warped)
 
 
-def _reflected(fit: KdeDensity, data: Observations) -> UnivariateDensity:
+def _reflect(fit: KdeDensity, data: Observations) -> UnivariateDensity:
     low, high = data.spec.support
     reach = KERNELS[fit.kernel].reach * fit.widths
     left = np.flatnonzero(fit.centres - reach < low)[::-1]

@@ -1,4 +1,4 @@
-"""Where the knots go, and which penalties are tried."""
+"""Penalised log-spline density estimation: knots, binning and the grid of penalties."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,21 +14,24 @@ from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.core.splits import n_nodes
 from densitylib.estimators.log_spline.density import LogSplineDensity, areas
-from densitylib.estimators.log_spline.newton import maximise
+from densitylib.estimators.log_spline.newton import fit_heights
 
-KNOTS = 56
-PENALTIES = 16 / 2.8 ** np.arange(7)
+KNOTS = 56  # a heuristic: enough that the penalty, and not their number, sets the smoothness
+PENALTIES = 16 / 2.8 ** np.arange(7)  # a geometric tuning grid, from 16 to 0.03
+# A penalty is scaled by (n / 200)^(1/4), a heuristic that lets one grid serve every sample size.
+REFERENCE_SIZE, SIZE_EXPONENT = 200, 0.25
+CELL_POINTS = np.linspace(0.05, 0.95, 8)  # over which a rounded value is spread in its cell
 
 
 @dataclass(frozen=True)
 class LogSpline(Estimator):
-    """The cost grows with the size of a bend, not its square, so edges and peaks stay sharp."""
+    """A piecewise linear log density. An L1 penalty on changes of slope keeps peaks sharp."""
 
     method = "Log-spline"
     fewest_rows = 20
 
     penalty: float | None = setting(
-        None, "Penalty", "The cost of a bend. More gives a smoother curve.", range=(1e-3, 1e3)
+        None, "Penalty", "Roughness penalty. More gives a smoother curve.", range=(1e-3, 1e3)
     )
 
     def objection(self, data: Observations) -> str | None:
@@ -50,33 +53,35 @@ class LogSpline(Estimator):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
-        knots, counts = map(np.array, zip(*map(_binned, datasets), strict=True))
+        knots, counts = map(np.array, zip(*map(_bin_linearly, datasets), strict=True))
         totals, units = np.array([(data.n_eff, data.spread) for data in datasets]).T[
             ..., None, None
         ]
-        penalties = np.array([[c.penalty] for c in candidates]) * (totals / 200) ** 0.25
-        heights, bends = maximise(knots[:, None] / units, counts[:, None], penalties)
+        penalties = (
+            np.array([[c.penalty] for c in candidates]) * (totals / REFERENCE_SIZE) ** SIZE_EXPONENT
+        )
+        heights, edfs = fit_heights(knots[:, None] / units, counts[:, None], penalties)
         # The next row is as likely to fall beyond the extremes as in any other gap between rows.
         tails = 1 / (totals + 2)
         heights += np.log((1 - 2 * tails) / areas(knots[:, None], heights).sum(-1, keepdims=True))
         return [
             [
-                LogSplineDensity(own, line, np.full(2, tail.item()), size)
-                for line, size in zip(*fits, strict=True)
+                LogSplineDensity(points, line, np.full(2, tail.item()), edf)
+                for line, edf in zip(*fits, strict=True)
             ]
-            for own, tail, *fits in zip(knots, tails, heights, bends.tolist(), strict=True)
+            for points, tail, *fits in zip(knots, tails, heights, edfs.tolist(), strict=True)
         ]
 
 
-def _binned(data: Observations) -> tuple[Array, Array]:
-    """Knots, placed half by rank and half by distance, and the rows shared out between them."""
+def _bin_linearly(data: Observations) -> tuple[Array, Array]:
+    """Knots, evenly spaced in the mean of rank and asinh distance, and linearly binned counts."""
     rows = data.compress(n_nodes(data))
     x, weights = rows.values, rows.weights
-    if data.spec.resolution > data.spread / 200:  # or the line would peak at each recorded value
+    if data.spec.resolution > data.spread / 200:  # or it would peak at each rounded value
         low, high = np.clip(rows.cells, *data.spec.support)
-        x = (low[:, None] + np.outer(high - low, np.linspace(0.05, 0.95, 8))).ravel()
+        x = (low[:, None] + np.outer(high - low, CELL_POINTS)).ravel()
         order = np.argsort(x)
-        x, weights = x[order], np.repeat(weights / 8, 8)[order]
+        x, weights = x[order], np.repeat(weights, len(CELL_POINTS))[order] / len(CELL_POINTS)
     if x[-1] - x[0] < 1e-9 * data.spread:
         raise DataError("This model needs more different values.")
     ranks = np.cumsum(weights) - weights / 2
@@ -88,5 +93,5 @@ def _binned(data: Observations) -> tuple[Array, Array]:
     left = np.minimum(place.astype(int), KNOTS - 2)
     moved = weights * (place - left)
     counts = sums_by(left, weights - moved, KNOTS) + sums_by(left + 1, moved, KNOTS)
-    counts[[0, -1]] -= np.minimum(weights[[0, -1]], 1) / 2  # the extremes stand on the end knots
+    counts[[0, -1]] -= np.minimum(weights[[0, -1]], 1) / 2  # half of each extreme is in its tail
     return knots, counts

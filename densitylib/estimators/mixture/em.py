@@ -2,7 +2,7 @@
 
 A component's log density is linear in a row's quadratic features (1, x_i, x_i x_j). So the E-step
 is two matrix products: coefficients times features, and responsibilities times features. The
-second gives each component's sums, from which an M-step makes the next coefficients.
+second gives the sufficient statistics, from which an M-step computes the next coefficients.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array
 
-# Sums (problems, components, features) -> each problem's objective there, and the next sums.
+# One EM step: statistics (problems, components, features) -> the objective, and the next ones.
 Step = Callable[[Array], tuple[Array, Array]]
 
 CHUNK = 4096  # rows whose responsibilities stay in the processor's cache
@@ -32,51 +32,54 @@ def quadratic_features(rows: Array) -> Array:
 def responsibilities(logs: Array, weights: Array) -> tuple[Array, Array]:
     """From log joint densities (..., components, rows), which it overwrites.
 
-    Gives each row's log density, and its weight shared between the components.
+    Returns each row's log density, and its responsibilities times its weight.
     """
     top = logs.max(axis=-2, keepdims=True)
     logs -= top
-    shares = np.exp(np.maximum(logs, -700, out=logs), out=logs)  # exp is slow where it underflows
-    totals = shares.sum(axis=-2, keepdims=True)
-    shares *= weights[..., None, :] / totals
-    return (np.log(totals) + top)[..., 0, :], shares
+    resp = np.exp(np.maximum(logs, -700, out=logs), out=logs)  # exp is slow where it underflows
+    totals = resp.sum(axis=-2, keepdims=True)
+    resp *= weights[..., None, :] / totals
+    return (np.log(totals) + top)[..., 0, :], resp
 
 
 def expect(coefficients: Array, features: Array, weights: Array) -> tuple[Array, Array]:
-    """Each problem's log-likelihood, and each component's weighted sums of the features."""
-    likelihood, sums = np.zeros(coefficients.shape[:-2]), np.zeros_like(coefficients)
+    """The E-step: each problem's log-likelihood, and each component's sufficient statistics."""
+    likelihood, stats = np.zeros(coefficients.shape[:-2]), np.zeros_like(coefficients)
     for start in range(0, features.shape[-1], CHUNK):
         block, weight = features[..., start : start + CHUNK], weights[..., start : start + CHUNK]
-        logs, shares = responsibilities(coefficients @ block, weight)
+        logs, resp = responsibilities(coefficients @ block, weight)
         likelihood += np.vecdot(logs, weight)
-        sums += shares @ block.mT
-    return likelihood, sums
+        stats += resp @ block.mT
+    return likelihood, stats
 
 
-def converge(step: Step, sums: Array, tolerance: Array | float, cycles: int) -> tuple[Array, Array]:
-    """The final sums and objectives. A problem stops when a cycle gains under `tolerance`.
+def converge(
+    step: Step, stats: Array, tolerance: Array | float, cycles: int
+) -> tuple[Array, Array]:
+    """EM accelerated by SQUAREM (Varadhan and Roland, 2008): the final statistics and objectives.
 
-    Each cycle takes two steps and leaps along their curve (Varadhan and Roland's SQUAREM). A leap
-    that loses ground is dropped, so the objective never falls.
+    Each cycle takes two EM steps and extrapolates from them. An extrapolation that lowers the
+    objective is rejected. A problem stops when a cycle gains less than `tolerance`.
     """
-    value, once = step(sums)
-    moving = np.ones(value.shape, bool)
-    longest = np.full(value.shape, 4.0)
+    value, once = step(stats)
+    active = np.ones(value.shape, bool)
+    max_length = np.full(value.shape, 4.0)  # doubled after a success, quartered after a failure
     for _ in range(cycles):
         plain, twice = step(once)
-        move, bend = once - sums, twice - 2 * once + sums
-        ratio = np.square(move).sum(axis=(-2, -1)) / (np.square(bend).sum(axis=(-2, -1)) + 1e-300)
-        length = np.minimum(np.maximum(np.sqrt(ratio), 1), longest)[..., None, None]
-        leap = sums + 2 * length * move + length**2 * bend
-        reached, onward = step(leap)
-        good = reached >= plain
-        longest = np.where(good, longest * 2, np.maximum(longest / 4, 1))
-        leapt, update = good[..., None, None], moving[..., None, None]
-        sums = np.where(update, np.where(leapt, leap, once), sums)
-        once = np.where(update, np.where(leapt, onward, twice), once)
-        gain = np.where(moving, np.where(good, reached, plain) - value, 0)
+        r, v = once - stats, twice - 2 * once + stats
+        ratio = np.square(r).sum(axis=(-2, -1)) / (np.square(v).sum(axis=(-2, -1)) + 1e-300)
+        length = np.minimum(np.maximum(np.sqrt(ratio), 1), max_length)[..., None, None]
+        extrapolated = stats + 2 * length * r + length**2 * v
+        reached, following = step(extrapolated)
+        accepted = reached >= plain
+        max_length = np.where(accepted, max_length * 2, np.maximum(max_length / 4, 1))
+        jumped, update = accepted[..., None, None], active[..., None, None]
+        stats = np.where(update, np.where(jumped, extrapolated, once), stats)
+        once = np.where(update, np.where(jumped, following, twice), once)
+        gain = np.where(active, np.where(accepted, reached, plain) - value, 0)
         value = value + gain
-        moving &= (gain > tolerance) | (~good & (gain > tolerance / 10))
-        if not moving.any():
+        # A rejected cycle is only a plain EM step, whose gain is smaller.
+        active &= (gain > tolerance) | (~accepted & (gain > tolerance / 10))
+        if not active.any():
             break
     return once, value

@@ -12,13 +12,18 @@ from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.estimators.mixture import em
-from densitylib.estimators.mixture.growth import Grower
-from densitylib.estimators.mixture.rows import Rows
-from densitylib.estimators.mixture.updates import Map, Variational
+from densitylib.estimators.mixture.e_step import StandardisedData
+from densitylib.estimators.mixture.greedy_em import GreedyEM
+from densitylib.estimators.mixture.m_steps import MapMStep, VariationalMStep
 
-MOST_COMPONENTS = 20
-PRIOR_ROWS = 1.0
-quiet = np.errstate(all="ignore")  # a leap may land on a negative weight, and is then dropped
+MAX_COMPONENTS = 20
+MAX_TUNED, MAX_VARIATIONAL = 10, 12  # components; they bound the time of a search
+PATIENCE = 2  # sizes in a row without a higher evidence bound, after which the search stops
+PSEUDO_COUNT = 1.0  # a prior worth one row
+SEARCH_NODES, FINAL_NODES = 300, 1000  # sizes of the compressed samples
+ignore_float_errors = np.errstate(
+    all="ignore"
+)  # SQUAREM may try a negative weight, and then rejects it
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,9 @@ class _Mixture(Estimator):
         return super().objection(data) or Transform.objection(self.scale, data)
 
 
-def _most(data: Observations) -> int:
-    """As many components as the rows could support."""
-    return int(np.clip(min(0.8 * np.cbrt(data.n_eff) + 0.5, 0.1 * data.n_eff + 1), 1, 10))
+def _max_components(data: Observations) -> int:
+    """The largest size to try: a heuristic of order n^(1/3), with about ten rows a component."""
+    return int(np.clip(min(0.8 * np.cbrt(data.n_eff) + 0.5, 0.1 * data.n_eff + 1), 1, MAX_TUNED))
 
 
 @dataclass(frozen=True)
@@ -44,15 +49,15 @@ class Mixture(_Mixture):
     components: int | str | None = setting(
         None,
         "Components",
-        "How many Gaussians are added up.",
-        range=(1, MOST_COMPONENTS),
+        "The number of Gaussians.",
+        range=(1, MAX_COMPONENTS),
         whole=True,
         choices={"bic": "BIC"},
     )
     prior: float | None = setting(
         None,
         "Prior on variances",
-        "Imagined rows in each component, so that none collapses onto one value. 1 by default.",
+        "Pseudo-count of each component, so that none collapses onto one value. 1 by default.",
         range=(0, 100),
     )
 
@@ -64,64 +69,65 @@ class Mixture(_Mixture):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.components is not None:
             return [self]
-        most = max(1, min(_most(data), len(data.ordered) // 2))
-        return [replace(self, components=size) for size in range(1, most + 1)]
+        largest = max(1, min(_max_components(data), len(data.ordered) // 2))
+        return [replace(self, components=size) for size in range(1, largest + 1)]
 
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"components": self._size(data)}
 
-    def grower(self, rows: Rows, data: Observations) -> Grower:
-        default = 0.0 if data.spec.textbook else PRIOR_ROWS
-        return Grower(rows, Map(default if self.prior is None else self.prior))
+    def greedy_em(self, rows: StandardisedData, data: Observations) -> GreedyEM:
+        default = 0.0 if data.spec.textbook else PSEUDO_COUNT
+        return GreedyEM(rows, MapMStep(default if self.prior is None else self.prior))
 
-    @quiet
+    @ignore_float_errors
     def _size(self, data: Observations) -> int:
         if isinstance(self.components, int):
             return self.components
-        grower = self.grower(Rows([data], self.scale), data)
+        fitter = self.greedy_em(StandardisedData([data], self.scale), data)
         bics = [
-            (3 * size - 1) * np.log(data.n_eff) - 2 * (value - grower.update(sums).bonus).item()
-            for size, (sums, value) in enumerate(grower.path(_most(data)), 1)
+            (3 * size - 1) * np.log(data.n_eff)
+            - 2 * (value - fitter.update(stats).log_prior).item()
+            for size, (stats, value) in enumerate(fitter.path(_max_components(data)), 1)
         ]
         return int(np.nanargmin(bics)) + 1
 
-    @quiet
+    @ignore_float_errors
     def fit(self, data: Observations) -> UnivariateDensity:
-        search = self.grower(Rows([data], self.scale, 300), data)
-        sums = search.thorough(self._size(data))
-        polish = self.grower(Rows([data], self.scale, 1000), data)
-        sums, _ = em.converge(polish.step, sums, 1e-5 + 1e-7 * data.n_eff, cycles=150)
-        return polish.densities(sums)[0]
+        search = self.greedy_em(StandardisedData([data], self.scale, SEARCH_NODES), data)
+        stats = search.multistart(self._size(data))
+        final = self.greedy_em(StandardisedData([data], self.scale, FINAL_NODES), data)
+        stats, _ = em.converge(final.step, stats, 1e-5 + 1e-7 * data.n_eff, cycles=150)
+        return final.densities(stats)[0]
 
-    @quiet
+    @ignore_float_errors
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
-        grower = self.grower(Rows(datasets, self.scale), datasets[0])
+        fitter = self.greedy_em(StandardisedData(datasets, self.scale), datasets[0])
         sizes = [[candidate._size(data) for candidate in candidates] for data in datasets]
-        fits = [grower.densities(sums) for sums, _ in grower.path(max(map(max, sizes)))]
-        return [[fits[size - 1][at] for size in own] for at, own in enumerate(sizes)]
+        fits = [fitter.densities(stats) for stats, _ in fitter.path(max(map(max, sizes)))]
+        return [[fits[size - 1][at] for size in wanted] for at, wanted in enumerate(sizes)]
 
 
 @dataclass(frozen=True)
 class VariationalMixture(_Mixture):
-    """The posterior predictive, with the number of components that has the most evidence."""
+    """The posterior predictive, with the number of components that maximises the evidence bound."""
 
     def fit(self, data: Observations) -> UnivariateDensity:
         return self.fit_all([self], [data])[0][0]
 
-    @quiet
+    @ignore_float_errors
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
-        grower = Grower(Rows(datasets, self.scale), Variational())
+        fitter = GreedyEM(StandardisedData(datasets, self.scale), VariationalMStep())
         best, misses = np.full(len(datasets), -np.inf), np.zeros(len(datasets))
         fits: dict[int, UnivariateDensity] = {}
-        for sums, evidence in grower.path(12):
-            better = (evidence > best) & (misses < 2) | (sums.shape[-2] == 1)
-            densities = grower.densities(sums)
+        for stats, evidence in fitter.path(MAX_VARIATIONAL):
+            better = (evidence > best) & (misses < PATIENCE) | (stats.shape[-2] == 1)
+            densities = fitter.densities(stats)
             fits |= {int(at): densities[at] for at in np.flatnonzero(better)}
             best, misses = np.where(better, evidence, best), np.where(better, 0, misses + 1)
-            if (misses >= 2).all():
+            if (misses >= PATIENCE).all():
                 break
         return [[fits[at]] for at in range(len(datasets))]

@@ -1,4 +1,4 @@
-"""A family's log-likelihood on several data sets, over unbounded coordinates without units."""
+"""A family's log-likelihood on several data sets, in unconstrained, unitless coordinates."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,35 +12,39 @@ from densitylib.core.arrays import Array, Indices, Mask, stacked
 from densitylib.core.data.observations import Observations
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
-NARROW = 0.03  # a cell under this share of the spread, and of its distance to a bound, is a point
-REACH = 14.0  # how far a logarithm may move from its start; ridges end here
-LEAST_WINDOW = 1e-7  # keeps a truncated fit from drifting off to where scipy has no digits
+# A cell narrower than this fraction of the scale, and of its distance to a bound, counts as a
+# point. The midpoint rule then errs by about NARROW^2 / 24, which is under 1e-4 nats.
+NARROW = 0.03
+MAX_LOG_MOVE = 14.0  # a parameter on a flat ridge stops at about a million times its start
+MIN_WINDOW = 1e-7  # keeps a truncated fit out of the far tail, where scipy's CDFs lose precision
+QUICK_NODES, LARGE_NODES, LARGE_DATA = 80, 400, 20_000  # sizes of the compressed samples
 
 
 class Batch:
-    """Summaries of several data sets, padded into (datasets, rows) arrays."""
+    """Compressed samples of several data sets, padded into (datasets, rows) arrays."""
 
     def __init__(self, datasets: Sequence[Observations], size: int | None = None) -> None:
         summaries = [
-            data.compress(size or (80 if data.n_eff < 20_000 else 400)) for data in datasets
+            data.compress(size or (QUICK_NODES if data.n_eff < LARGE_DATA else LARGE_NODES))
+            for data in datasets
         ]
         self.column = datasets[0].spec
         self.n_eff = np.array([data.n_eff for data in datasets])
         self.median = np.array([data.quantile(0.5) for data in datasets])
         self.spread = np.array([data.spread for data in datasets])
         self.x = stacked([rows.values for rows in summaries])
-        self.shares = stacked([rows.weights for rows in summaries], 0.0) / self.n_eff[:, None]
+        self.weights = stacked([rows.weights for rows in summaries], 0.0) / self.n_eff[:, None]
         self.low, self.high = (stacked([rows.cells[end] for rows in summaries]) for end in (0, 1))
         self.censored = stacked([rows.low < rows.high for rows in summaries]) > 0
-        room = np.minimum(self.spread[:, None], self.column.bounds[1] - self.x)
-        room = np.minimum(room, self.x - self.column.bounds[0])
-        self.wide = self.censored | (self.high - self.low > NARROW * room)
+        local_scale = np.minimum(self.spread[:, None], self.column.bounds[1] - self.x)
+        local_scale = np.minimum(local_scale, self.x - self.column.bounds[0])
+        self.wide = self.censored | (self.high - self.low > NARROW * local_scale)
 
-    def gathered(self, mask: Mask, *tables: Array) -> list[Array]:
-        """The shares and each table, keeping only the masked rows."""
-        mask = mask & (self.shares > 0)
+    def select(self, mask: Mask, *tables: Array) -> list[Array]:
+        """The weights and each table, keeping only the masked rows."""
+        mask = mask & (self.weights > 0)
         order = np.argsort(~mask, axis=1, kind="stable")[:, : mask.sum(axis=1).max()]
-        return [np.take_along_axis(t, order, 1)[:, None] for t in (self.shares * mask, *tables)]
+        return [np.take_along_axis(t, order, 1)[:, None] for t in (self.weights * mask, *tables)]
 
 
 class Likelihood:
@@ -54,25 +58,25 @@ class Likelihood:
         self.free = [name for name in kinds if name not in pinned]
         wide = batch.censored if family.discrete else batch.wide
         upper = batch.low > batch.median[:, None]
-        self._points = batch.gathered(~wide, batch.x)
-        self._lower_cells = batch.gathered(wide & ~upper, batch.low, batch.high)
-        self._upper_cells = batch.gathered(wide & upper, batch.low, batch.high)
-        # A support must reach into every row.
+        self._points = batch.select(~wide, batch.x)
+        self._lower_cells = batch.select(wide & ~upper, batch.low, batch.high)
+        self._upper_cells = batch.select(wide & upper, batch.low, batch.high)
+        # The support must overlap every row's cell.
         self.first = np.where(wide, batch.high, batch.x).min(axis=1)
         self.last = np.where(wide, batch.low, batch.x).max(axis=1)
         plain = not (batch.column.windowed or (pinned.keys() - {"trials"}) or free)
-        self.solved = ~(wide & (batch.shares > 0)).any(axis=1) & (plain and family.closed_form)
-        self.guess = self._guess()
+        self.solved = ~(wide & (batch.weights > 0)).any(axis=1) & (plain and family.closed_form)
+        self.guess = self._initial_values()
         self.start = self.coordinates(self.guess)
 
-    def _guess(self) -> dict[str, Array]:
+    def _initial_values(self) -> dict[str, Array]:
         batch, family = self.batch, self.family
         x = batch.x if family.discrete else self._inside_cells()
         margin = np.where(self.solved, batch.column.resolution / 2, batch.spread / 4)
         margin = np.where(np.ptp(x, axis=1) > 0, margin, batch.spread / 2)
         lower = self.pinned.get("lower", x.min(axis=1) - margin)
         upper = self.pinned.get("upper", self.pinned.get("trials", x.max(axis=1) + margin))
-        moments = Moments(x, batch.shares, batch.median, batch.spread, lower, upper)
+        moments = Moments(x, batch.weights, batch.median, batch.spread, lower, upper)
         guess = {}
         if "threshold" in self.names:
             guess["threshold"] = shift = self.pinned.get("threshold", lower)
@@ -81,7 +85,7 @@ class Likelihood:
         return {name: guess[name] + np.zeros(len(x)) for name in self.names} | self.pinned
 
     def _inside_cells(self) -> Array:
-        """Row values, moved off a limit of the support into the part of their cell within it."""
+        """The values, with those on the lower endpoint moved into their cell's interior."""
         batch, x = self.batch, self.batch.x
         lower = self.pinned.get("lower", self.pinned.get("threshold"))
         if lower is None and self.family.positive and "threshold" not in self.free:
@@ -91,7 +95,7 @@ class Likelihood:
             x = np.where(x > lower[:, None], x, lower[:, None] + inside)
         return x
 
-    def _frame(self, name: str, values: dict[str, Any], which: Any) -> tuple[Any, Any, Any, Any]:
+    def _link(self, name: str, values: dict[str, Any], which: Any) -> tuple[Any, Any, Any, Any]:
         """A parameter is origin + unit * link(coordinate): those three, and the link's inverse."""
         kind, batch = self.family.kinds[name], self.batch
         spread = batch.spread[which]
@@ -114,24 +118,28 @@ class Likelihood:
 
     def coordinates(self, values: dict[str, Any]) -> Array:
         """(datasets, free parameters)."""
-        found = np.zeros((len(self.first), len(self.free)))
+        coordinates = np.zeros((len(self.first), len(self.free)))
         for axis, name in enumerate(self.free):
-            origin, unit, link, inverse = self._frame(name, values, slice(None))
-            share = (values[name] - origin) / unit
-            found[:, axis] = inverse(np.clip(share, 1e-9, 1 - 1e-9) if link is expit else share)
-        return found
+            origin, unit, link, inverse = self._link(name, values, slice(None))
+            standard = (values[name] - origin) / unit
+            coordinates[:, axis] = inverse(
+                np.clip(standard, 1e-9, 1 - 1e-9) if link is expit else standard
+            )
+        return coordinates
 
     def parameters(self, points: Array, which: Indices) -> dict[str, Array]:
         """From (datasets, points, free parameters) to arrays of (datasets, points)."""
         values = {name: value[which, None] for name, value in self.pinned.items()}
         for name in sorted(self.free, key=lambda name: name != "threshold"):
             axis = self.free.index(name)
-            origin, unit, link, _ = self._frame(name, values, (which, None))
+            origin, unit, link, _ = self._link(name, values, (which, None))
             at = points[..., axis]
             if link is np.exp and self.family.kinds[name] is not Kind.BELOW_DATA:
                 start = self.start[which, axis, None]
-                at = np.minimum(np.maximum(at, start - 2 * REACH), start + REACH)
-            values[name] = origin + unit * link(np.maximum(at, -2 * REACH) if link is expit else at)
+                at = np.minimum(np.maximum(at, start - 2 * MAX_LOG_MOVE), start + MAX_LOG_MOVE)
+            values[name] = origin + unit * link(
+                np.maximum(at, -2 * MAX_LOG_MOVE) if link is expit else at
+            )
             if name in self.family.safe:
                 values[name] = values[name].clip(*self.family.safe[name])
         return {name: values[name] for name in self.names}
@@ -140,35 +148,35 @@ class Likelihood:
         return self.at(self.parameters(points, which), which)
 
     def at(self, values: dict[str, Array], which: Indices) -> Array:
-        law = self.family.law
+        dist = self.family.law
         keywords = self.family.keywords({name: value[..., None] for name, value in values.items()})
         total: Any = 0.0
-        shares, x = (table[which] for table in self._points)
+        weights, x = (table[which] for table in self._points)
         if x.size:
-            total = _weighted(_logpdf(self.family, x, keywords), shares)
-        for cells, tail in ((self._lower_cells, law.cdf), (self._upper_cells, law.sf)):
+            total = _weighted_sum(_logpdf(self.family, x, keywords), weights)
+        for cells, tail in ((self._lower_cells, dist.cdf), (self._upper_cells, dist.sf)):
             if cells[0].size:
-                shares, low, high = (table[which] for table in cells)
-                total = total + _weighted(self._log_mass(tail, low, high, keywords), shares)
+                weights, low, high = (table[which] for table in cells)
+                total = total + _weighted_sum(self._log_mass(tail, low, high, keywords), weights)
         if self.batch.column.windowed:
-            low, high = self._whole(np.array(self.batch.column.continuous_support).T)
-            inside = (law.sf(low, **keywords) - law.sf(high, **keywords)).sum(axis=-1)
-            total = total - np.log(inside + LEAST_WINDOW)
+            low, high = self._floor_if_discrete(np.array(self.batch.column.continuous_support).T)
+            inside = (dist.sf(low, **keywords) - dist.sf(high, **keywords)).sum(axis=-1)
+            total = total - np.log(inside + MIN_WINDOW)
         return np.where(np.isfinite(total), total, -np.inf)
 
-    def _whole(self, x: Array) -> Array:
+    def _floor_if_discrete(self, x: Array) -> Array:
         return np.floor(x) if self.family.discrete else x
 
     def _log_mass(self, tail: Any, low: Array, high: Array, keywords: dict[str, Any]) -> Array:
-        levels = tail(self._whole(np.concatenate([low, high], axis=-1)), **keywords)
+        levels = tail(self._floor_if_discrete(np.concatenate([low, high], axis=-1)), **keywords)
         logs = np.log(np.abs(levels[..., low.shape[-1] :] - levels[..., : low.shape[-1]]))
         if not np.isfinite(logs).all():  # a far cell's probability underflows before its density
             nearest = np.where(
                 np.isinf(high), low, np.where(np.isinf(low), high, low / 2 + high / 2)
             )
             width = np.where(np.isinf(high - low), self.batch.spread.min(), high - low)
-            stand_in = self.family.logpdf(nearest, keywords) + np.log(width)
-            logs = np.where(np.isfinite(logs), logs, np.minimum(stand_in, -30))
+            approximation = self.family.logpdf(nearest, keywords) + np.log(width)
+            logs = np.where(np.isfinite(logs), logs, np.minimum(approximation, -30))
         return logs
 
 
@@ -183,5 +191,5 @@ def _logpdf(family: Family, x: Array, keywords: dict[str, Any]) -> Array:
     return logs - np.where(dist._argcheck(*shapes) & (scale > 0), np.log(scale), np.nan)
 
 
-def _weighted(logs: Array, shares: Array) -> Array:
-    return (np.where(shares > 0, logs, 0) * shares).sum(axis=-1)
+def _weighted_sum(logs: Array, weights: Array) -> Array:
+    return (np.where(weights > 0, logs, 0) * weights).sum(axis=-1)

@@ -1,1 +1,1 @@
-"""Posteriors: exact ones as rows arrive, and three ways to approximate the others."""
+"""Posteriors: sequential conjugate updating, and Laplace, variational and MCMC approximations."""

@@ -1,4 +1,4 @@
-"""Three approximations of a posterior that is known only up to a constant."""
+"""Laplace, variational and MCMC approximations of an unnormalised posterior."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ from densitylib.estimators.parametric.newton import maximise
 from densitylib.inference.estimates import inverse_information
 
 LogPosterior = Callable[[Array], Array]  # (points, coordinates) -> (points,)
-CHAINS, WARM_UP, DRAWS = 16, 150, 300
+CHAINS, WARM_UP, DRAWS = 16, 150, 300  # many short chains, since they run as one array
+RANDOM_WALK_SCALE = 2.38  # over sqrt(d), optimal for a Gaussian (Roberts, Gelman and Gilks, 1997)
+PROPOSAL_DF = 4  # an independence proposal needs heavier tails than its target
+ELBO_POINTS = 64  # of the quasi-Monte Carlo estimate of the evidence lower bound
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +30,13 @@ class Gaussian:
 
 
 def _normal_points(count: int, size: int) -> Array:
-    """Evenly spread, with exactly zero mean and unit covariance."""
+    """Antithetic Sobol points, whitened to have exactly zero mean and unit covariance."""
     half = special.ndtri(qmc.Sobol(size, rng=0).random(count // 2))
     points = np.vstack([half, -half])
     return points @ np.linalg.inv(np.linalg.cholesky(points.T @ points / count)).T
 
 
-def _peak(objective: LogPosterior, start: Array) -> tuple[Array, float]:
+def _find_mode(objective: LogPosterior, start: Array) -> tuple[Array, float]:
     with np.errstate(all="ignore"):
         at, value = maximise(
             lambda points, _: objective(points[0])[None], start[None], np.array([1e-6]), kinked=True
@@ -42,61 +45,62 @@ def _peak(objective: LogPosterior, start: Array) -> tuple[Array, float]:
 
 
 def laplace(log_posterior: LogPosterior, start: Array) -> Gaussian:
-    """The Gaussian with the posterior's peak and curvature."""
-    peak, height = _peak(log_posterior, start)
-    covariance = inverse_information(log_posterior, peak)
+    """The Laplace approximation: the Gaussian with the posterior's mode and curvature."""
+    mode, log_density = _find_mode(log_posterior, start)
+    covariance = inverse_information(log_posterior, mode)
     if np.isnan(covariance).any():
         raise DataError("This posterior has no clear peak to start from. Try a simpler family.")
     root = linalg.cholesky(covariance, lower=True)
     return Gaussian(
-        peak, root, height + len(peak) / 2 * np.log(2 * np.pi) + np.log(np.diag(root)).sum()
+        mode, root, log_density + len(mode) / 2 * np.log(2 * np.pi) + np.log(np.diag(root)).sum()
     )
 
 
 def variational(log_posterior: LogPosterior, start: Gaussian) -> Gaussian:
     """The Gaussian with the highest evidence lower bound, estimated on fixed points."""
     size = len(start.mean)
-    noise, (i, j) = _normal_points(64, size), np.tril_indices(size)
+    noise, (i, j) = _normal_points(ELBO_POINTS, size), np.tril_indices(size)
 
-    def unpacked(settings: Array) -> tuple[Array, Array]:
-        roots = np.zeros((len(settings), size, size))
-        roots[:, i, j] = np.where(i == j, np.exp(settings[:, size:]), settings[:, size:])
-        return start.mean + settings[:, :size] @ start.root.T, start.root @ roots
+    def unpack(parameters: Array) -> tuple[Array, Array]:
+        roots = np.zeros((len(parameters), size, size))
+        roots[:, i, j] = np.where(i == j, np.exp(parameters[:, size:]), parameters[:, size:])
+        return start.mean + parameters[:, :size] @ start.root.T, start.root @ roots
 
-    def bound(settings: Array) -> Array:
-        means, roots = unpacked(settings)
+    def elbo(parameters: Array) -> Array:
+        means, roots = unpack(parameters)
         points = (means[:, None] + noise @ roots.mT).reshape(-1, size)
+        # The floor keeps the bound finite where a point falls outside the support.
         logs = np.maximum(log_posterior(points), start.log_evidence - 1e4)
         entropy = np.log(np.einsum("bii->bi", roots)).sum(axis=1) + size / 2 * np.log(
             2 * np.pi * np.e
         )
-        return logs.reshape(len(settings), -1).mean(axis=1) + entropy
+        return logs.reshape(len(parameters), -1).mean(axis=1) + entropy
 
     best = optimize.minimize(
-        lambda s: -bound(s[None])[0],
+        lambda s: -elbo(s[None])[0],
         np.zeros(size + len(i)),
         method="L-BFGS-B",
         options={"maxiter": 25, "eps": 1e-4},
     )
-    (mean,), (root,) = unpacked(best.x[None])
+    (mean,), (root,) = unpack(best.x[None])
     return Gaussian(mean, root, -float(best.fun))
 
 
 def metropolis(log_posterior: LogPosterior, start: Gaussian, seed: int) -> Array:
     """(chains, draws, coordinates), from overdispersed starts.
 
-    Random-walk steps alternate with fresh proposals from a heavy-tailed t around the centre. Both
-    take their shape from the first part of the warm-up, and are fixed afterwards.
+    Random-walk steps alternate with independence proposals from a Student t. Both are adapted
+    once during the warm-up, and fixed afterwards.
     """
     rng, size = np.random.default_rng(seed), len(start.mean)
     centre, root = start.mean, start.root
     at = centre + 2 * rng.normal(size=(CHAINS, size)) @ root.T
-    height = log_posterior(at)
+    log_density = log_posterior(at)
     kept: list[Array] = []
 
     def log_proposal(points: Array) -> Array:
         distances = np.square(np.linalg.solve(root, (points - centre).T)).sum(axis=0)
-        return -(4 + size) / 2 * np.log1p(distances / 4)
+        return -(PROPOSAL_DF + size) / 2 * np.log1p(distances / PROPOSAL_DF)
 
     for step in range(WARM_UP + DRAWS):
         if step == WARM_UP * 2 // 3:
@@ -105,13 +109,18 @@ def metropolis(log_posterior: LogPosterior, start: Gaussian, seed: int) -> Array
             centre, root = recent.mean(axis=0), linalg.cholesky(covariance, lower=True)
         noise = rng.normal(size=(CHAINS, size)) @ root.T
         if step % 2:
-            proposed = centre + noise / np.sqrt(rng.chisquare(4, (CHAINS, 1)) / 4)
+            proposed = centre + noise / np.sqrt(
+                rng.chisquare(PROPOSAL_DF, (CHAINS, 1)) / PROPOSAL_DF
+            )
             correction = log_proposal(at) - log_proposal(proposed)
         else:
-            proposed, correction = at + 2.38 / np.sqrt(size) * noise, np.zeros(CHAINS)
-        reached = log_posterior(proposed)
+            proposed, correction = at + RANDOM_WALK_SCALE / np.sqrt(size) * noise, np.zeros(CHAINS)
+        log_proposed = log_posterior(proposed)
         with np.errstate(invalid="ignore"):
-            accepted = np.log(rng.random(CHAINS)) < reached - height + correction
-        at, height = np.where(accepted[:, None], proposed, at), np.where(accepted, reached, height)
+            accepted = np.log(rng.random(CHAINS)) < log_proposed - log_density + correction
+        at, log_density = (
+            np.where(accepted[:, None], proposed, at),
+            np.where(accepted, log_proposed, log_density),
+        )
         kept.append(at)
     return np.stack(kept[WARM_UP:], axis=1)

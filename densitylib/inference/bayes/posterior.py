@@ -19,8 +19,11 @@ from densitylib.inference.bayes import approximate, diagnostics
 from densitylib.inference.bayes.summary import ParameterSummary
 from densitylib.inference.estimates import Estimates
 
-PRIOR_SD = 2.5  # of each unbounded coordinate, around the fitter's rough first guess
-MIXED = 40  # draws that make up the predictive density
+# A weakly informative normal prior on each unconstrained coordinate, centred on the optimiser's
+# starting value. For a positive parameter, one sd is a factor of 12.
+PRIOR_SD = 2.5
+N_PREDICTIVE = 40  # draws that are averaged for the posterior predictive
+NODES = 200  # size of the compressed sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +61,23 @@ class Posterior:
 
 
 def posterior(tuned: Tuned, data: Observations, seed: int, progress: Progress) -> Posterior:
-    estimates = Estimates(tuned, data.compress(200))
+    estimates = Estimates(tuned, data.compress(NODES))
     likelihood = estimates.likelihood
     if not likelihood.free:
         raise DataError("This family has no parameter with a smooth posterior.")
     with np.errstate(all="ignore"):
-        guess = likelihood.coordinates(likelihood.guess)[0]
+        prior_mean = likelihood.coordinates(likelihood.guess)[0]
 
     def log_posterior(points: Array) -> Array:
-        prior = -np.square((points - guess) / PRIOR_SD) / 2 - np.log(PRIOR_SD * np.sqrt(2 * np.pi))
+        prior = -np.square((points - prior_mean) / PRIOR_SD) / 2 - np.log(
+            PRIOR_SD * np.sqrt(2 * np.pi)
+        )
         return estimates.log_likelihood(points) + prior.sum(axis=1)
 
-    def members(points: Array) -> list[ParametricDensity]:
-        values, member = estimates.parameters(points), estimates.fitted
+    def densities(points: Array) -> list[ParametricDensity]:
+        values, fitted = estimates.parameters(points), estimates.fitted
         return [
-            replace(member, values=member.values | {n: float(v[at]) for n, v in values.items()})
+            replace(fitted, values=fitted.values | {n: float(v[at]) for n, v in values.items()})
             for at in range(len(points))
         ]
 
@@ -84,12 +89,15 @@ def posterior(tuned: Tuned, data: Observations, seed: int, progress: Progress) -
     chains = approximate.metropolis(log_posterior, laplace, seed)
     flat = chains.reshape(-1, chains.shape[-1])
     points = {"Laplace": laplace.draws(), "Variational": variational.draws(), "MCMC": flat}
-    draws = {method: estimates.parameters(own) for method, own in points.items()}
-    mixed = tuple(complete_density(m, data) for m in members(flat[:: len(flat) // MIXED][:MIXED]))
+    draws = {method: estimates.parameters(sample) for method, sample in points.items()}
+    mixed = tuple(
+        complete_density(m, data)
+        for m in densities(flat[:: len(flat) // N_PREDICTIVE][:N_PREDICTIVE])
+    )
     return Posterior(
         draws,
         {name: values.reshape(chains.shape[:2]) for name, values in draws["MCMC"].items()},
         {"Laplace": laplace.log_evidence, "Variational": variational.log_evidence},
-        complete_density(members(laplace.mean[None])[0], data),
-        MixtureDensity(mixed, np.full(MIXED, 1 / MIXED), ("draw",) * MIXED),
+        complete_density(densities(laplace.mean[None])[0], data),
+        MixtureDensity(mixed, np.full(N_PREDICTIVE, 1 / N_PREDICTIVE), ("draw",) * N_PREDICTIVE),
     )

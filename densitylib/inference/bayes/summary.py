@@ -6,7 +6,7 @@ from typing import NamedTuple
 class ParameterSummary(NamedTuple):
     """A value that does not exist is NaN."""
 
-    map: float  # at the peak of the joint posterior of all parameters
+    map: float  # at the mode of the joint posterior of all parameters
     mean: float
     sd: float
     low: float  # the ends of the central 95% credible interval

@@ -1,4 +1,4 @@
-"""A conjugate posterior after the first so many rows."""
+"""Sequential updating: a conjugate posterior given the first n rows."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from densitylib.estimators.parametric.estimator import Parametric
 from densitylib.inference.bayes.summary import ParameterSummary
 
 # A posterior's parameter -> the family's parameter, and the power that turns that into it.
-_IN_THE_FAMILY = {
+_FAMILY_PARAMETERS = {
     "mean": ("mean", 1),
     "variance": ("sd", 2),
     "mean of the log": ("meanlog", 1),
@@ -24,7 +24,7 @@ _IN_THE_FAMILY = {
 
 
 @dataclass(frozen=True, eq=False)
-class Updated:
+class BayesianUpdate:
     prior: ConjugatePosterior
     posterior: ConjugatePosterior
     maximum_likelihood: UnivariateDensity | None  # None while the rows are too few
@@ -32,9 +32,9 @@ class Updated:
     def summary(self, name: str) -> ParameterSummary:
         marginal, mode = self.posterior.marginals[name], self.posterior.mode
         assert isinstance(marginal, ParametricDensity)
-        parameter, power = _IN_THE_FAMILY[name]
-        peak = np.nan if mode is None else mode.params[parameter] ** power
-        return ParameterSummary(peak, *marginal.moments(), *marginal.ppf([0.025, 0.975]))
+        parameter, power = _FAMILY_PARAMETERS[name]
+        map_value = np.nan if mode is None else mode.params[parameter] ** power
+        return ParameterSummary(map_value, *marginal.moments(), *marginal.ppf([0.025, 0.975]))
 
     def curves(self, name: str) -> tuple[Array, dict[str, Array]]:
         """Prior, likelihood and posterior of one parameter, the others integrated out.
@@ -42,11 +42,11 @@ class Updated:
         The likelihood is the posterior over the prior, scaled to the posterior's height.
         """
         prior, posterior = self.prior.marginals[name], self.posterior.marginals[name]
-        own = _stretch(posterior)
-        x = np.linspace(own[0], own[1], 200)
-        # The prior stays in view unless it is so wide that the posterior would be a needle.
-        both = np.append(own, prior.ppf([0.15, 0.85]))
-        if np.ptp(both) < 10 * np.ptp(own):
+        ends = _plot_range(posterior)
+        x = np.linspace(ends[0], ends[1], 200)
+        # The prior stays in view unless it is more than ten times as wide as the posterior.
+        both = np.append(ends, prior.ppf([0.15, 0.85]))
+        if np.ptp(both) < 10 * np.ptp(ends):
             x = np.union1d(x, np.linspace(both.min(), both.max(), 200))
         heights = {"Prior": prior.pdf(x), "Posterior": posterior.pdf(x)}
         with np.errstate(invalid="ignore"):
@@ -56,9 +56,9 @@ class Updated:
         return x, heights
 
 
-def _stretch(belief: UnivariateDensity) -> Array:
-    """Four half-widths each way from the median, within the parameter's range."""
-    least, lower, median, upper = belief.ppf([1e-6, 0.16, 0.5, 0.84])
+def _plot_range(marginal: UnivariateDensity) -> Array:
+    """About four sds each side of the median, within the parameter's range."""
+    least, lower, median, upper = marginal.ppf([1e-6, 0.16, 0.5, 0.84])
     return np.array(
         [
             max(least, median - 4 * (median - lower)),
@@ -76,15 +76,15 @@ def first_rows(data: Observations, count: int) -> Observations:
     return rows if count >= len(rows) else rows.take(np.arange(count))
 
 
-def updated(model: Conjugate, seen: Observations) -> Updated:
+def updated(model: Conjugate, seen: Observations) -> BayesianUpdate:
     """`model` has all its settings; see `Conjugate.resolved`."""
     nothing = seen.take(np.arange(0))
     pinned = (("sd", model.sd),) if isinstance(model, NormalMean) else ()
-    family, plain = Parametric(model.family, pinned), None
+    family, mle = Parametric(model.family, pinned), None
     rows = replace(seen, spec=replace(seen.spec, resolution=0, point_masses=()))
     if len(seen) and not family.objection(rows):
         try:
-            plain = family.fit(rows)
-        except DataError:  # such as lifetimes of which none has ended yet
-            plain = None
-    return Updated(model.belief(nothing), model.belief(seen), plain)
+            mle = family.fit(rows)
+        except DataError:  # such as lifetimes that are all censored
+            mle = None
+    return BayesianUpdate(model.posterior(nothing), model.posterior(seen), mle)

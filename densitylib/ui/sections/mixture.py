@@ -18,19 +18,19 @@ def table(workspace: Workspace, tuned: Tuned) -> None:
     scale = getattr(tuned.estimator, "scale", "raw")
     on_scale = "" if scale == "raw" else f" ({scale} scale)"
     headings = {
-        "share": "Share of rows",
+        "weight": "Weight",
         "mean": f"Mean{on_scale}",
         "sd": f"Sd{on_scale}",
         "median": "Median",
         "low": "95% from",
         "high": "95% to",
     }
-    errors = (rows.high - rows.low) / 4 / (rows.share * workspace.data.n_eff) ** 0.5
-    own_scale = rows.sd / (rows.share * workspace.data.n_eff) ** 0.5
+    errors = (rows.high - rows.low) / 4 / (rows.weight * workspace.data.n_eff) ** 0.5
+    scaled_errors = rows.sd / (rows.weight * workspace.data.n_eff) ** 0.5
     uncertainties = dict.fromkeys(("median", "low", "high"), errors) | dict.fromkeys(
-        ("mean", "sd"), own_scale
+        ("mean", "sd"), scaled_errors
     )
-    text.number_table(rows, headings, "Component", uncertainties | {"share": 0.01})
+    text.number_table(rows, headings, "Component", uncertainties | {"weight": 0.01})
 
 
 def memberships_button(workspace: Workspace, tuned: Tuned) -> None:
@@ -43,7 +43,7 @@ def memberships_button(workspace: Workspace, tuned: Tuned) -> None:
         "text/csv",
         icon=":material/download:",
         width="stretch",
-        help="For each row, the chance that each component made it.",
+        help="Responsibilities: the probability that each row came from each component.",
     )
 
 
@@ -56,4 +56,4 @@ def steps_tab(workspace: Workspace, mixture: Mixture, plot_data: PlotData) -> No
         for step, (density, score) in steps.items()
     }
     controls.show(parts.em_animation(plot_data, frames), f"steps:{hash(mixture)}")
-    st.caption("Plain EM from equal slices of the rows. The page's own fit tries more starts.")
+    st.caption("Plain EM from equal slices of the rows. The fitted model tries more starts.")

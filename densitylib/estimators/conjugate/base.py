@@ -1,4 +1,4 @@
-"""What all conjugate models share."""
+"""The base class of the conjugate models."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -13,15 +13,17 @@ from densitylib.core.settings import setting
 from densitylib.estimators.parametric.density import ParametricDensity
 
 ESTIMATES = {"predictive": "Posterior predictive", "map": "MAP"}
+MIN_WINDOW = 0.99  # the closed forms ignore truncation, which may therefore remove at most 1%
+NODES = 4096  # size of the compressed sample
 
 
 @dataclass(frozen=True)
 class ConjugatePosterior:
-    """What is believed after some rows; after none, the prior."""
+    """The posterior given some rows. Given none, it is the prior."""
 
     marginals: dict[str, UnivariateDensity]  # of each parameter
     predictive: UnivariateDensity
-    mode: UnivariateDensity | None  # the density at the MAP parameters, if the posterior has a peak
+    mode: UnivariateDensity | None  # the density at the MAP parameters, if the posterior has a mode
     log_evidence: float
 
 
@@ -40,10 +42,10 @@ class Conjugate(Estimator):
 
     @abstractmethod
     def weak_prior(self, data: Observations) -> dict[str, float]:
-        """Values for the settings that were left out."""
+        """Weakly informative defaults for the prior's settings, centred on the data."""
 
     @abstractmethod
-    def belief(self, seen: Observations) -> ConjugatePosterior:
+    def posterior(self, data: Observations) -> ConjugatePosterior:
         """Needs every setting; see `resolved`."""
 
     def resolved(self, data: Observations) -> Self:
@@ -51,29 +53,29 @@ class Conjugate(Estimator):
         return replace(self, **{name: weak[name] for name in weak if getattr(self, name) is None})
 
     def fit(self, data: Observations) -> UnivariateDensity:
-        rows = data.compress(4096)
-        belief = self.resolved(rows).belief(rows)
+        rows = data.compress(NODES)
+        posterior = self.resolved(rows).posterior(rows)
         if (
             data.spec.windowed
-            and Truncated(belief.predictive, data.spec.continuous_support).share < 0.99
+            and Truncated(posterior.predictive, data.spec.continuous_support).share < MIN_WINDOW
         ):
             raise DataError("This model has no closed form when part of its range is cut out.")
         if self.estimate == "predictive":
-            return belief.predictive
-        if belief.mode is None:
+            return posterior.predictive
+        if posterior.mode is None:
             raise DataError("The posterior is highest at zero, so there is no MAP estimate.")
-        return belief.mode
+        return posterior.mode
 
 
-def tally(seen: Observations) -> tuple[float, float, float]:
-    """The number of rows, their mean, and their summed squares about it."""
-    return (seen.n_eff, seen.mean, seen.n_eff * seen.sd**2) if len(seen) else (0.0, 0.0, 0.0)
+def sufficient_stats(data: Observations) -> tuple[float, float, float]:
+    """The number of rows, their mean, and their sum of squared deviations."""
+    return (data.n_eff, data.mean, data.n_eff * data.sd**2) if len(data) else (0.0, 0.0, 0.0)
 
 
-def pinned(member: ParametricDensity, *names: str) -> ParametricDensity:
-    return replace(member, pinned=names)
+def pin(density: ParametricDensity, *names: str) -> ParametricDensity:
+    return replace(density, pinned=names)
 
 
 def prior_weight() -> float:
-    help = "How many rows of data the prior is worth."
+    help = "Prior sample size: how many rows of data the prior is worth."
     return setting(1.0, "Prior weight, in rows", help, range=(1e-3, 1e6))
