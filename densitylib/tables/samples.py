@@ -1,6 +1,6 @@
 """The tables that come with the dashboard: real ones, and ones drawn from a known density."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -24,10 +24,14 @@ class Sample:
     credit: str
     choices: Mapping[str, Any] = field(default_factory=dict)  # the study that it opens with
     truth: UnivariateDensity | None = None  # of the first column
+    image: Sequence[Sequence[str]] = ()  # if each row is a picture, its pixels' columns by line
 
 
-def _real(file: str, label: str, credit: str, /, **choices: Any) -> Sample:
-    return Sample(label, partial(read_table, DASHBOARD / "sample_data" / file), credit, choices)
+def _real(
+    file: str, label: str, credit: str, /, image: Sequence[Sequence[str]] = (), **choices: Any
+) -> Sample:
+    load = partial(read_table, DASHBOARD / "sample_data" / file)
+    return Sample(label, load, credit, choices, image=image)
 
 
 def _draws(truth: UnivariateDensity, rows: int, decimals: int, seed: int) -> np.ndarray:
@@ -54,6 +58,7 @@ def _lifetimes() -> pd.DataFrame:
     return pd.DataFrame({"hours": np.minimum(hours, watched), "status": status})
 
 
+_DIGIT = [[f"px_{row}_{column}" for column in range(8)] for row in range(8)]
 SAMPLES = {
     "penguins": _real(
         "penguins.csv", "Penguins", "Kristen Gorman and the Palmer Station Antarctica LTER, CC0."
@@ -77,7 +82,8 @@ SAMPLES = {
         "Handwritten digits",
         "E. Alpaydin and C. Kaynak, Bogazici University, 1998, doi:10.24432/C50P49, CC BY 4.0.",
         column="px_3_3",
-        columns=tuple(f"px_{row}_{column}" for row in range(8) for column in range(8)),
+        columns=tuple(name for line in _DIGIT for name in line),
+        image=_DIGIT,
         label="label",
     ),
     "two_humps": _drawn("two humps", REFERENCE_DISTRIBUTIONS["two_humps"][1], "minutes", 1000, 2),

@@ -87,10 +87,9 @@ def test_rare_and_missing_labels_are_grouped():
 
 def test_pixel_columns_become_images():
     names = [f"px_{row}_{column}" for row in range(4) for column in range(5)]
-    grid = plot_data.pixel_grid(names[::-1])
+    grid = np.reshape(names, (4, 5))
     image = plot_data.images(np.arange(1.0, 20)[None], names[1:], grid, pd.Series({names[0]: 0.0}))
     np.testing.assert_array_equal(image[0], np.arange(20).reshape(4, 5))
-    assert plot_data.pixel_grid(names[1:]) is None and plot_data.pixel_grid(["a", "b"]) is None
 
 
 def test_a_far_row_is_left_off_the_chart_and_counted():
@@ -99,3 +98,13 @@ def test_a_far_row_is_left_off_the_chart_and_counted():
     data = observe(x)
     assert np.abs(plot_data.span(data, 1)).max() < 5
     assert (plot_data.off_chart(data, [0]), plot_data.off_chart(data, [0, 1])) == (0, 1)
+
+
+@pytest.mark.parametrize("key", ["mixture_t", "copula", "copula_t", "copula_kde", "kde"])
+def test_the_moments_of_a_conditional_are_those_of_its_draws(key):
+    rows = np.exp(np.random.default_rng(0).normal(size=(300, 2)) @ [[0.4, 0.3], [0, 0.3]])
+    given = dl.fit(rows, key).conditional("column 2", {"column 1": 1.2})
+    draws = given.rvs(100_000, 0)
+    assert given.support() == (-np.inf, np.inf)
+    assert given.mean() == pytest.approx(draws.mean(), abs=4 * stats.sem(draws))
+    assert given.interval(0.9) == pytest.approx(np.quantile(draws, [0.05, 0.95]), rel=0.01)

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from densitylib.comparison.stacking import stacking_weights
 from scipy import optimize, special, stats
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 
 import densitylib as dl
+from densitylib.comparison.weights import stacking_weights
 from densitylib.core.observe import observe
 from densitylib.estimators.joint.margins import MARGINS, margins
 
@@ -37,6 +37,13 @@ def test_mixture_agrees_with_scikit_learn(covariance, rows):
     ours = dl.fit(x, "mixture", components=3, covariance=covariance, **TEXTBOOK)
     assert ours.logpdf(x).mean() == pytest.approx(theirs.score(x), abs=1e-3)
     assert ours.parameter_count == theirs._n_parameters()
+
+
+def test_five_clusters_are_found():
+    rng = np.random.default_rng(0)
+    centres = np.array([[0, 0], [8, 0], [0, 8], [-8, 0], [0, -8]])
+    x = centres[rng.integers(5, size=1000)] + rng.normal(size=(1000, 2))
+    assert dl.fit(x, "mixture").params["components"] == 5
 
 
 def test_the_prior_spares_a_thin_cluster():

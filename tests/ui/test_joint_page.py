@@ -80,3 +80,11 @@ def test_no_chart_grows_with_the_rows():
         return [len(spec(showing(app, view))) for view in views]
 
     np.testing.assert_allclose(sizes(30_000), sizes(2000), rtol=0.1)
+
+
+def test_the_digits_are_drawn_as_images_while_every_pixel_is_chosen():
+    view = {"joint_view": "Samples", "joint_model": "normal_diagonal"}
+    app = open_app("multivariate", sample="digits", view=view)
+    assert json.loads(spec(app))["data"][0]["type"] == "heatmap"
+    visit(app, "multivariate", columns=("px_3_3", "px_4_4"))
+    assert json.loads(spec(app))["data"][0]["type"] == "scatter"

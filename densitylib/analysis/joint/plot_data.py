@@ -1,6 +1,5 @@
 """Grids, bars and a few rows to draw. None of them grows with the number of rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -58,8 +57,10 @@ def _ticks(data: Observations, at: int, size: int) -> Array:
     """Grid lines over the axis, closer where the rows crowd, so that a thin peak is not missed."""
     edges = np.linspace(*span(data, at), 4 * size)
     counts = np.histogram(data.subsample(SAMPLE_ROWS).values[:, at], edges)[0]
-    effort = np.append(0, np.cumsum(np.convolve(counts + counts.mean() + 1e-9, np.ones(5), "same")))
-    return np.interp(np.linspace(0, effort[-1], size), effort, edges)
+    cumulative = np.append(
+        0, np.cumsum(np.convolve(counts + counts.mean() + 1e-9, np.ones(5), "same"))
+    )
+    return np.interp(np.linspace(0, cumulative[-1], size), cumulative, edges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,17 +111,9 @@ def groups(labels: pd.Series) -> dict[str, Indices]:
     return found | ({"(other)": rest} if rest.size else {})
 
 
-def pixel_grid(names: Sequence[str]) -> list[list[str]] | None:
-    """The names by row and column, if they all end like px_2_5 and fill an image."""
-    ends = [re.search(r"(\d{1,4})\D(\d{1,4})$", name) for name in names]
-    cells = {(int(end[1]), int(end[2])): n for end, n in zip(ends, names, strict=True) if end}
-    rows, columns = (sorted({cell[side] for cell in cells}) for side in (0, 1))
-    if min(len(rows), len(columns)) < 4 or not len(rows) * len(columns) == len(cells) == len(names):
-        return None
-    return [[cells[row, column] for column in columns] for row in rows]
-
-
-def images(rows: Array, names: Sequence[str], grid: list[list[str]], rest: pd.Series) -> Array:
+def images(
+    rows: Array, names: Sequence[str], grid: Sequence[Sequence[str]], rest: pd.Series
+) -> Array:
     """(rows, height, width). `rest` has the values of the pixels that are not in `names`."""
     pixels = pd.DataFrame(rows, columns=list(names)).reindex(columns=np.ravel(grid)).fillna(rest)
     return pixels.to_numpy(float).reshape(len(rows), len(grid), -1)

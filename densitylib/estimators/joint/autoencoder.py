@@ -20,8 +20,9 @@ from densitylib.estimators.joint.kernels import KernelMixture, fit_kernels
 from densitylib.estimators.joint.network import Network, train
 from densitylib.estimators.joint.standardize import SEED, Standardized
 
-TRAINING_ROWS = 1000
-CENTRES = 1500
+TRAINING_ROWS = 1000  # for speed
+CENTRES = 1500  # scoring costs rows times centres
+CODES_A_ROW = 4  # at most, so that a small table still fills the code space
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Autoencoder(Estimator):
     fewest_rows = 40
 
     code: int | None = setting(
-        None, "Code size", "How many numbers each row is squeezed into.", range=(1, 32), whole=True
+        None, "Code size", "How many numbers each row is encoded as.", range=(1, 32), whole=True
     )
     hidden: int = setting(
         24, "Hidden units", "The width of the layers around the code.", range=(4, 128), whole=True
@@ -69,6 +70,7 @@ class Autoencoder(Estimator):
         return super().objection(data)
 
     def candidates(self, data: Observations) -> Sequence[Self]:
+        # One strong and one mild compression. Training is too costly for a finer grid.
         sizes = np.clip([data.dimensions // 8, data.dimensions // 3], [1, 2], [4, 10])
         codes = [self.code] if self.code else [int(q) for q in sizes if q < data.dimensions]
         return [replace(self, code=code) for code in codes]
@@ -84,7 +86,7 @@ class Autoencoder(Estimator):
         some = rows.subsample(TRAINING_ROWS * min(self.rounds, 2))
         network = train(some, size, self.hidden, self.rounds, progress)
         codes = network.encode(rows.z)
-        owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), 4))
+        owners = np.tile(np.arange(len(codes)), min(CENTRES // len(codes), CODES_A_ROW))
         # Half of Scott's bandwidth, because the noise around each decoded point smooths as well.
         bandwidth = 0.5 * len(codes) ** (-1 / (size + 4)) * codes.std(axis=0)
         noise = np.random.default_rng(SEED).normal(size=(len(owners), size))

@@ -55,7 +55,7 @@ class EllipticalMixture(JointDensity, kind="joint_mixture"):
     weights: Array
     means: Array  # (components, columns)
     covariances: Array  # (components, columns, columns); of a t, the scale matrices
-    free: float  # how many numbers were fitted
+    free: float  # the number of fitted parameters
     df: float | None = None
 
     @property

@@ -14,7 +14,7 @@ from densitylib.estimators.joint.standardize import Standardized
 
 MOST_CENTRES = 3000  # scoring costs rows times centres
 FINEST = 1e-6  # narrower kernels are lost in the rounding of squared distances
-WIDTHS = (1.5, 1.2, 1.0, 0.8)
+WIDTHS = (1.5, 1.2, 1.0, 0.8)  # mostly wider, since the fitted matrix overfits its own rows
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,12 @@ class MultivariateKde(Estimator):
 
     def _fits(self, candidates: Sequence[Self], data: Observations) -> list[KernelMixture]:
         if self.bandwidth:
-            spread = self.bandwidth**2 * np.eye(data.dimensions)
-            return [KernelMixture(data.weights / data.n_eff, data.values, spread)]
+            covariance = self.bandwidth**2 * np.eye(data.dimensions)
+            return [KernelMixture(data.weights / data.n_eff, data.values, covariance)]
         rows = Standardized.robust(data.subsample(MOST_CENTRES))
         fit = fit_kernels(rows, rows.z, np.arange(len(rows.z)), self.diagonal)
-        centres, spread = rows.unscale(rows.z), rows.unscale_covariance(fit.covariance)
+        centres, covariance = rows.unscale(rows.z), rows.unscale_covariance(fit.covariance)
         return [
-            KernelMixture(fit.weights, centres, (c.width or 1) ** 2 * spread) for c in candidates
+            KernelMixture(fit.weights, centres, (c.width or 1) ** 2 * covariance)
+            for c in candidates
         ]

@@ -20,8 +20,10 @@ from densitylib.estimators.joint.standardize import (
 from densitylib.estimators.kde.density import KdeDensity
 
 BLOCK = 100_000  # pairs of a row and a centre that stay in the processor's cache
-ASKED_ROWS = 600  # that choose H
-ROUNDS = 6
+SCORED_ROWS = 600  # whose leave-one-out likelihood chooses H, for speed
+EM_STEPS = 6
+FIRST_SHRINKAGE = 0.1  # of the correlations in Scott's rule, from which EM starts
+SMALLEST_VARIANCE = 1e-4  # of Scott's; repeated values would otherwise drive a bandwidth to zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +60,12 @@ class KernelMixture(JointDensity, kind="joint_kernels"):
     @cached_property
     def _white(self) -> tuple[Array, Array, Array, float]:
         """The origin, the whitener, each centre's linear terms, and the kernel's log height."""
-        origin, (whitener, log_size) = np.median(self.centres, axis=0), whitening(self.covariance)
+        origin = np.median(self.centres, axis=0)
+        whitener, log_determinant = whitening(self.covariance)
         white = whitener @ (self.centres - origin).T
         terms = np.vstack([white, np.log(self.weights) - np.vecdot(white.T, white.T) / 2])
-        return origin, whitener.T, terms, float(log_size) - self.dimensions / 2 * np.log(2 * np.pi)
+        height = float(log_determinant) - self.dimensions / 2 * np.log(2 * np.pi)
+        return origin, whitener.T, terms, height
 
     def log_joints(self, x: Array) -> Iterator[tuple[slice, Array, Array]]:
         """Blocks of rows. A row's log of weight times kernel is (rows, centres) plus (rows,)."""
@@ -76,8 +80,8 @@ class KernelMixture(JointDensity, kind="joint_kernels"):
     def _logpdf(self, x: Array) -> Array:
         result = np.empty(len(x))
         for rows, logs, offsets in self.log_joints(x):
-            top, shares = _exponentiated(logs)
-            result[rows] = offsets + top + np.log(shares.sum(axis=1))
+            top, odds = _exp_in_place(logs)
+            result[rows] = offsets + top + np.log(odds.sum(axis=1))
         return result
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
@@ -96,8 +100,8 @@ class KernelMixture(JointDensity, kind="joint_kernels"):
         return KdeDensity(centres[order], weights[order], sds, float(sds[0])), evidence
 
 
-def _exponentiated(logs: Array) -> tuple[Array, Array]:
-    """Each row's largest log, and in place of the logs their ratios to it."""
+def _exp_in_place(logs: Array) -> tuple[Array, Array]:
+    """Each row's maximum, and exp(logs - maximum) in place: `log_sum_exp` is slower here."""
     top = logs.max(axis=1)
     logs -= top[:, None]
     return top, np.exp(np.maximum(logs, -700, out=logs), out=logs)  # exp is slow in underflow
@@ -111,22 +115,22 @@ def fit_kernels(
     Centre i comes from row `owners[i]`, takes its weight, and is left out when it is scored.
     """
     weights = rows.weights[owners] / rows.weights[owners].sum()
-    asked = np.arange(0, len(rows.z), -(-len(rows.z) // ASKED_ROWS))
-    z, votes = rows.z[asked], rows.weights[asked] / rows.weights[asked].sum()
+    scored = np.arange(0, len(rows.z), -(-len(rows.z) // SCORED_ROWS))
+    z, row_weights = rows.z[scored], rows.weights[scored] / rows.weights[scored].sum()
     scott = len(rows.z) ** (-2 / (rows.columns + 4))
-    spread = scott * shrink_covariance(rows.covariance, 1.0 if diagonal else 0.1)
-    for _ in range(ROUNDS):
-        nearby, uses = np.empty_like(z), np.zeros(len(centres))
-        for block, logs, _ in KernelMixture(weights, centres, spread).log_joints(z):
-            logs[asked[block, None] == owners] = -np.inf
-            shares = _exponentiated(logs)[1]
-            parts = votes[block] / shares.sum(axis=1)
-            nearby[block] = shares @ centres * parts[:, None]
-            uses += parts @ shares
-        spread = (z.T * votes) @ z - z.T @ nearby - nearby.T @ z + (centres.T * uses) @ centres
-        spread = (
-            shrink_covariance(spread, 1.0) if diagonal else regularize_covariance(spread, len(z))
+    bandwidth = scott * shrink_covariance(rows.covariance, 1.0 if diagonal else FIRST_SHRINKAGE)
+    for _ in range(EM_STEPS):
+        neighbour_means, centre_weights = np.empty_like(z), np.zeros(len(centres))
+        for block, logs, _ in KernelMixture(weights, centres, bandwidth).log_joints(z):
+            logs[scored[block, None] == owners] = -np.inf
+            odds = _exp_in_place(logs)[1]
+            factors = row_weights[block] / odds.sum(axis=1)
+            neighbour_means[block] = odds @ centres * factors[:, None]
+            centre_weights += factors @ odds
+        cross = z.T @ neighbour_means
+        scatter = (z.T * row_weights) @ z - cross - cross.T + (centres.T * centre_weights) @ centres
+        bandwidth = (
+            np.diag(np.diag(scatter)) if diagonal else regularize_covariance(scatter, len(z))
         )
-        # Rows that repeat in a column would otherwise drive its bandwidth to zero.
-        spread += (RIDGE + 1e-4 * scott) * np.eye(rows.columns)
-    return KernelMixture(weights, centres, spread)
+        bandwidth += (RIDGE + SMALLEST_VARIANCE * scott) * np.eye(rows.columns)
+    return KernelMixture(weights, centres, bandwidth)

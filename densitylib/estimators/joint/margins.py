@@ -9,14 +9,18 @@ from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.joint.elliptical import log_generator
-from densitylib.estimators.joint.johnson_su import likeliest_bends
+from densitylib.estimators.joint.johnson_su import fit_johnson_su
 from densitylib.estimators.joint.spline import RationalQuadraticSpline
 from densitylib.estimators.joint.standardize import Standardized
 from densitylib.estimators.mixture.estimator import VariationalMixture
+from densitylib.estimators.parametric.density import distribution
 
 MARGINS = {"flexible": "Flexible: a mixture", "smooth": "Smooth: Johnson's SU"}
-LEVELS = np.linspace(0, 1, 49)
-BEYOND = np.geomspace(0.003, 30, 14)  # knots past the extremes, in standard units
+QUANTILE_KNOTS = np.linspace(0, 1, 49)  # levels; with the midpoints, a knot for each 1% of rows
+EVEN_KNOTS = 16  # over the range, for the gaps between clusters
+OUTER_KNOTS = np.geomspace(0.003, 30, 14)  # past the extremes, in sds, each twice as far
+# A little of a wide Cauchy keeps the scores increasing through gaps and tails, where F is flat.
+BACKGROUND, BACKGROUND_WEIGHT = distribution("cauchy", centre=0, scale=3), 1e-4
 
 
 def margins(data: Observations, kind: str) -> tuple[RationalQuadraticSpline, ...]:
@@ -37,9 +41,9 @@ def _fit_margins(data: Observations, kind: str) -> tuple[RationalQuadraticSpline
 def _knots(column: Observations) -> Array:
     """Quantiles, with even steps across the gaps between them, and a few far outside."""
     low, high = column.values[[0, -1]]
-    inner = np.union1d(column.quantile(LEVELS), np.linspace(low, high, 16))
+    inner = np.union1d(column.quantile(QUANTILE_KNOTS), np.linspace(low, high, EVEN_KNOTS))
     inner = np.concatenate([inner, inner[:-1] + np.diff(inner) / 2])
-    knots = np.sort(np.concatenate([low - BEYOND, inner, high + BEYOND]))
+    knots = np.sort(np.concatenate([low - OUTER_KNOTS, inner, high + OUTER_KNOTS]))
     return knots[np.append(True, np.diff(knots) > 1e-6)]
 
 
@@ -47,14 +51,13 @@ def _flexible(columns: list[Observations]) -> list[RationalQuadraticSpline]:
     """A variational mixture, whose size is tuned by its evidence and costs no validation rows."""
     estimator = VariationalMixture()
     fits = estimator.fit_all([estimator], columns)
-    return [_tabulated(fit, _knots(column)) for (fit,), column in zip(fits, columns, strict=True)]
+    return [_tabulate(fit, _knots(column)) for (fit,), column in zip(fits, columns, strict=True)]
 
 
-def _tabulated(density: UnivariateDensity, knots: Array) -> RationalQuadraticSpline:
-    # A faint wide Cauchy keeps the scores rising through gaps and tails, where F is flat.
-    share, wide = 1e-4, 3.0
-    below = (1 - share) * density.cdf(knots) + share * np.arctan2(wide, -knots) / np.pi
-    heights = (1 - share) * density.pdf(knots) + share * wide / np.pi / (wide**2 + knots**2)
+def _tabulate(density: UnivariateDensity, knots: Array) -> RationalQuadraticSpline:
+    own = 1 - BACKGROUND_WEIGHT
+    below = own * density.cdf(knots) + BACKGROUND_WEIGHT * BACKGROUND.cdf(knots)
+    heights = own * density.pdf(knots) + BACKGROUND_WEIGHT * BACKGROUND.pdf(knots)
     scores = ndtri(below)
     rising = np.append(True, np.diff(np.maximum.accumulate(scores)) > 1e-9)
     slopes = heights / np.exp(log_generator(scores**2, 1, None))
@@ -64,8 +67,8 @@ def _tabulated(density: UnivariateDensity, knots: Array) -> RationalQuadraticSpl
 
 
 def _smooth(rows: Standardized, columns: list[Observations]) -> list[RationalQuadraticSpline]:
-    pairs = zip(likeliest_bends(rows), map(_knots, columns), strict=True)
+    pairs = zip(fit_johnson_su(rows), map(_knots, columns), strict=True)
     return [
-        RationalQuadraticSpline(knots, *bends.at(choice, knots), free=4)
-        for (bends, choice), knots in pairs
+        RationalQuadraticSpline(knots, *grid.transform(choice, knots), free=4)
+        for (grid, choice), knots in pairs
     ]

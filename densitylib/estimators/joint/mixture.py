@@ -11,12 +11,14 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.estimators.joint.elliptical import EllipticalMixture
-from densitylib.estimators.joint.search import QUICK, THOROUGH, Effort, Search
+from densitylib.estimators.joint.search import QUICK, THOROUGH, Budget, MixtureSearch
 from densitylib.estimators.joint.standardize import Standardized
 from densitylib.estimators.joint.updates import COVARIANCES
 
-SIZES = (1, 2, 3, 4, 6, 9, 14, 22)
-ROWS_A_COMPONENT = 12
+# Every size up to six, then steps of about half, where one more component changes little.
+SIZES = (1, 2, 3, 4, 5, 6, 9, 14, 22)
+ROWS_A_COMPONENT = 12  # and two more for each column if covariances are full; larger sizes overfit
+PRIOR_COLUMNS = 5  # at this many columns, the default prior on a full covariance doubles
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class MultivariateMixture(Estimator):
     method = "Mixture"
 
     components: int | None = setting(
-        None, "Components", "How many bell shapes are added up.", range=(1, 40), whole=True
+        None, "Components", "How many distributions are mixed.", range=(1, 40), whole=True
     )
     covariance: str = setting(
         "full", "Covariance", "Which shapes the components may take.", choices=COVARIANCES
@@ -32,7 +34,7 @@ class MultivariateMixture(Estimator):
     prior: float | None = setting(
         None,
         "Prior on covariances",
-        "Imagined rows of the typical shape in each component, which stop it from collapsing.",
+        "Pseudo-count of rows with the typical covariance, which stop a component from collapsing.",
         range=(0, 10_000),
     )
     heavy: bool = False  # t components
@@ -61,15 +63,17 @@ class MultivariateMixture(Estimator):
         return [self._fits(candidates, data, QUICK) for data in datasets]
 
     def _fits(
-        self, candidates: Sequence[Self], data: Observations, effort: Effort
+        self, candidates: Sequence[Self], data: Observations, budget: Budget
     ) -> list[EllipticalMixture]:
         rows = Standardized.robust(data)
-        search, fits = Search(rows, self.covariance, effort), []
+        search, fits = MixtureSearch(rows, self.covariance, budget), []
         for one in candidates:
             size, prior = one.components or 1, one._prior(data)
             if len(data) <= size + (0 if prior else data.dimensions):
                 raise DataError("This model needs more rows in every training set.")
-            with np.errstate(all="ignore"):  # a leap may overflow, and is then dropped
+            with np.errstate(
+                all="ignore"
+            ):  # an extrapolated step may overflow, and is then dropped
                 fit = search.mixture(size, prior, one.heavy)
             means, covariances = rows.unscale(fit.means), rows.unscale_covariance(fit.covariances)
             fits.append(replace(fit, means=means, covariances=covariances))
@@ -78,8 +82,8 @@ class MultivariateMixture(Estimator):
     def _prior(self, data: Observations) -> float:
         if self.prior is not None or data.specs[0].textbook:
             return self.prior or 0.0
-        # A full covariance has more to learn, in proportion to the square of the columns.
-        return 1 + data.dimensions**2 / 25 if self.covariance == "full" else 1.0
+        # The parameters of a full covariance grow with the square of the number of columns.
+        return 1 + data.dimensions**2 / PRIOR_COLUMNS**2 if self.covariance == "full" else 1.0
 
 
 @dataclass(frozen=True)

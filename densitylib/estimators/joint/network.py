@@ -12,7 +12,7 @@ from densitylib.estimators.joint.standardize import SEED, Standardized
 
 GAIN = 0.5  # small enough that tanh starts out nearly straight
 ROUND = 50  # steps of L-BFGS between reports of progress
-PENALTY = 0.05
+PENALTY = 0.05  # L2, which keeps the decoder smooth between the training codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def train(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # training stops early on purpose
         model.fit(z[:2], z[:2])  # makes the layers, whose numbers are then replaced
-        model.coefs_, model.intercepts_ = _like_pca(z, code, hidden)
+        model.coefs_, model.intercepts_ = _initial_layers(z, code, hidden)
         model.set_params(max_iter=ROUND)
         for done in range(rounds):
             if progress:
@@ -70,8 +70,8 @@ def train(
     return Network(tuple(model.coefs_), tuple(model.intercepts_))
 
 
-def _like_pca(z: Array, code: int, hidden: int) -> tuple[list[Array], list[Array]]:
-    """Layers that start near PCA, so that training only has to bend it, and does not fold it."""
+def _initial_layers(z: Array, code: int, hidden: int) -> tuple[list[Array], list[Array]]:
+    """Layers that start near PCA, so that training refines a one-to-one linear encoding."""
     rng = np.random.default_rng(SEED)
     variances, axes = principal_axes(z.T @ z / len(z))
     scores = z @ (projection := axes[:, :code] / np.sqrt(variances[:code] + 1e-3))

@@ -11,7 +11,7 @@ from densitylib.core.settings import setting
 from densitylib.estimators.joint.elliptical import EllipticalMixture, gaussian
 from densitylib.estimators.joint.standardize import Standardized, shrink_covariance
 
-SHRINKAGES = (1.0, 0.6, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)
+SHRINKAGES = (1.0, 0.6, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001)  # about half a decade apart
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class MultivariateNormal(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.shrinkage is not None:
             return [self]
-        return [replace(self, shrinkage=share) for share in SHRINKAGES]
+        return [replace(self, shrinkage=shrinkage) for shrinkage in SHRINKAGES]
 
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"shrinkage": self.shrinkage} if self.shrinkage else {}
@@ -40,13 +40,15 @@ class MultivariateNormal(Estimator):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[EllipticalMixture]]:
-        return [[c._fitted(rows) for c in candidates] for rows in map(Standardized.of, datasets)]
+        return [[c._fit_rows(rows) for c in candidates] for rows in map(Standardized.of, datasets)]
 
-    def _fitted(self, rows: Standardized) -> EllipticalMixture:
-        share, columns = self.shrinkage or 0.0, rows.columns
-        if not share and len(rows.z) <= columns:
+    def _fit_rows(self, rows: Standardized) -> EllipticalMixture:
+        shrinkage, columns = self.shrinkage or 0.0, rows.columns
+        if not shrinkage and len(rows.z) <= columns:
             raise DataError("This model needs more rows than columns in every training set.")
-        free = 2 * columns + (1 - share) * columns * (columns - 1) / 2
+        free = 2 * columns + (1 - shrinkage) * columns * (columns - 1) / 2
         return gaussian(
-            rows.centre, rows.unscale_covariance(shrink_covariance(rows.covariance, share)), free
+            rows.centre,
+            rows.unscale_covariance(shrink_covariance(rows.covariance, shrinkage)),
+            free,
         )

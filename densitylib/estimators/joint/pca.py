@@ -18,7 +18,11 @@ from densitylib.estimators.joint.mixture import MultivariateMixture
 from densitylib.estimators.joint.standardize import RIDGE, Standardized, regularize_covariance
 
 LEADING = {"gaussian": "Gaussian (probabilistic PCA)", "mixture": "Mixture", "kde": "KDE"}
+# The grids are coarse where a candidate is costly: each is fitted on every fold.
 MIXTURE_SIZES = (2, 4, 9)
+ROWS_A_CLUSTER = 15
+EVERY_SIZE_UP_TO, GAUSSIAN_SIZES, FLEXIBLE_SIZES = 16, 24, 3
+MOST_LEADING = {"mixture": 16, "kde": 8}  # a KDE needs far more rows with each dimension
 
 
 def principal_axes(covariance: Array) -> tuple[Array, Array]:
@@ -54,13 +58,15 @@ class Pca(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         most = max(min(data.dimensions - 1, len(data) // 2 - 1), 1)
         if self.leading == "gaussian":
-            steps = np.geomspace(1, most, 24) if most > 16 else np.arange(1, most + 1)
+            few = most <= EVERY_SIZE_UP_TO
+            steps = np.arange(1, most + 1) if few else np.geomspace(1, most, GAUSSIAN_SIZES)
         else:
-            steps = np.geomspace(min(2, most), min(most, 16 if self.leading == "mixture" else 8), 3)
+            most = min(most, MOST_LEADING[self.leading])
+            steps = np.geomspace(min(2, most), most, FLEXIBLE_SIZES)
         kept = [self.components] if self.components else np.unique(steps.round()).astype(int)
         sizes: list[int | None] = [self.clusters]
         if self.leading == "mixture" and not self.clusters:
-            sizes = [size for size in MIXTURE_SIZES if 15 * size <= len(data)] or [1]
+            sizes = [size for size in MIXTURE_SIZES if ROWS_A_CLUSTER * size <= len(data)] or [1]
         return [replace(self, components=int(q), clusters=size) for q in kept for size in sizes]
 
     def chosen(self, data: Observations) -> dict[str, float]:
@@ -102,19 +108,19 @@ class Pca(Estimator):
             inners = [c._inner() for c in candidates if (c.components or 1) == kept]
             leading = data.with_values(scores, [f"component {at + 1}" for at in range(kept)])
             own = inners[0].fit_all(inners, [leading])[0]  # type: ignore[arg-type]
-            fits += [_embedded(fit, rows, variances, axes) for fit in own]
+            fits += [_embed(fit, rows, variances, axes) for fit in own]
         return fits
 
 
-def _embedded(
+def _embed(
     fit: EllipticalMixture | KernelMixture, rows: Standardized, variances: Array, axes: Array
 ) -> Density:
     """A density of the leading components, times a Gaussian for the rest, in the data's units."""
     leading, rest = axes[:, : fit.dimensions], axes[:, fit.dimensions :]
     noise = (rest * variances[fit.dimensions :]) @ rest.T
     if isinstance(fit, KernelMixture):
-        spread = rows.unscale_covariance(leading @ fit.covariance @ leading.T + noise)
-        return KernelMixture(fit.weights, rows.unscale(fit.centres @ leading.T), spread)
-    spreads = rows.unscale_covariance(leading @ fit.covariances @ leading.T + noise)
+        covariance = rows.unscale_covariance(leading @ fit.covariance @ leading.T + noise)
+        return KernelMixture(fit.weights, rows.unscale(fit.centres @ leading.T), covariance)
+    covariances = rows.unscale_covariance(leading @ fit.covariances @ leading.T + noise)
     free = fit.free + rest.shape[1] * (rows.columns + fit.dimensions + 3) / 2
-    return EllipticalMixture(fit.weights, rows.unscale(fit.means @ leading.T), spreads, free)
+    return EllipticalMixture(fit.weights, rows.unscale(fit.means @ leading.T), covariances, free)

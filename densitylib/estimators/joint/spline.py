@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.wrappers import Wrapper
 
@@ -18,7 +18,7 @@ class RationalQuadraticSpline:
     knots: Array
     scores: Array
     slopes: Array
-    free: float  # how many numbers were fitted
+    free: float  # the number of fitted parameters
 
     def forward(self, x: Array) -> tuple[Array, Array]:
         """z, and log dz/dx."""
@@ -33,9 +33,13 @@ class RationalQuadraticSpline:
     def inverse(self, z: Array) -> Array:
         inside = z.clip(self.scores[0], self.scores[-1])
         start, width, base, rise, left, right = self._pieces(self.scores, inside)
-        share = (inside - base) / rise
-        linear = left - share * (left + right - 2)
-        t = 2 * share / (linear + np.sqrt(np.maximum(linear**2 + 4 * (1 - linear) * share, 0)))
+        fraction = (inside - base) / rise
+        linear = left - fraction * (left + right - 2)
+        t = (
+            2
+            * fraction
+            / (linear + np.sqrt(np.maximum(linear**2 + 4 * (1 - linear) * fraction, 0)))
+        )
         return start + width * t + (z - inside) / np.where(z < inside, *self.slopes[[0, -1]])
 
     def _pieces(self, edges: Array, at: Array) -> Array:
@@ -58,6 +62,17 @@ class SplineTransformed(Wrapper, kind="unwarped"):
     @property
     def parameter_count(self) -> float:
         return self.inner.parameter_count + self.warp.free
+
+    def support(self) -> Interval:
+        low, high = self.warp.inverse(np.array(self.inner.support()))
+        return float(low), float(high)
+
+    def tail_indices(self) -> Interval:
+        """The spline is linear beyond its knots, so the tails keep their form."""
+        return self.inner.tail_indices()
+
+    def _breakpoints(self) -> Array:
+        return np.union1d(self.warp.knots, self.warp.inverse(self.inner._breakpoints()))
 
     def _logpdf(self, x: Array) -> Array:
         scores, log_jacobian = self.warp.forward(x)

@@ -1,4 +1,4 @@
-"""What every estimator of several columns does first: standardise, and thin what is too much."""
+"""Standardised rows and their covariance, from which every estimator of several columns starts."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -34,7 +34,7 @@ class Standardized:
 
     @classmethod
     def robust(cls, data: Observations) -> Self:
-        """In units that a stray row does not move, with such rows drawn in."""
+        """In units of the standard deviation after clipping outliers."""
         fences = outlier_fences(data.subsample(SCALE_ROWS).values, OUTLIER_REACH)
         centre, unit = _centre_and_unit(data.values.clip(*fences), data.weights)
         z = data.values - centre
@@ -67,25 +67,29 @@ class Standardized:
 
 
 def _centre_and_unit(values: Array, weights: Array) -> tuple[Array, Array]:
-    shares = weights / weights.sum()
-    centre = shares @ values
-    sd = np.sqrt(shares @ np.square(values - centre))
+    weights = weights / weights.sum()
+    centre = weights @ values
+    sd = np.sqrt(weights @ np.square(values - centre))
     # A column that varies only in the held-out rows is constant here.
     return centre, np.where(sd > 1e-15 * np.abs(centre), sd, np.where(centre, np.abs(centre), 1))
 
 
 def covariance(z: Array, weights: Array) -> Array:
     """The maximum-likelihood covariance of standard rows."""
-    shares = weights / weights.sum()
-    centred = z - shares @ z
-    return (centred.T * shares) @ centred + RIDGE * np.eye(z.shape[1])
+    weights = weights / weights.sum()
+    centred = z - weights @ z
+    return (centred.T * weights) @ centred + RIDGE * np.eye(z.shape[1])
 
 
-def shrink_covariance(covariances: Array, share: float) -> Array:
-    """With every correlation moved this share of the way to zero."""
-    return covariances * (1 - share + share * np.eye(covariances.shape[-1]))
+def shrink_covariance(covariances: Array, shrinkage: float) -> Array:
+    """Move every correlation this fraction of the way to zero."""
+    return covariances * (1 - shrinkage + shrinkage * np.eye(covariances.shape[-1]))
 
 
 def regularize_covariance(covariances: Array, rows: float) -> Array:
-    """Shrunk only as far as few rows demand: a tight relation between columns is worth keeping."""
+    """Shrink by (columns / rows)^2, and at most by half.
+
+    That makes the matrix invertible with few rows, and vanishes fast enough with more that nearly
+    collinear columns keep their small residual variance.
+    """
     return shrink_covariance(covariances, min((covariances.shape[-1] / rows) ** 2, 0.5))

@@ -1,6 +1,6 @@
 """The steps of EM for Gaussian and t mixtures of several columns, from several starts at once.
 
-Sums are (starts, components, features). A t mixture weighs far rows down in them, so it carries
+Sums are (starts, components, features). A t mixture gives far rows less weight, so it carries
 each component's plain count as one more feature.
 """
 
@@ -22,10 +22,10 @@ COVARIANCES = {
     "spherical": "Spherical, in standard units",
 }
 UNCORRELATED = ("diagonal", "spherical")
-EMPTY = 1e-9  # rows in a component that has none
+EMPTY = 1e-9  # the count of an empty component, which keeps its mean finite
 
 
-def features_of(z: Array, covariance: str) -> Array:
+def make_features(z: Array, covariance: str) -> Array:
     """(features, rows). Without correlations, the products of two columns are not needed."""
     columns = np.ascontiguousarray(z.T)
     if covariance in UNCORRELATED:
@@ -43,8 +43,8 @@ def _pairs(columns: int, covariance: str) -> tuple[Indices, Indices, Indices]:
 
 
 @dataclass(frozen=True, eq=False)
-class Updates:
-    """Each covariance has an inverse-Wishart prior: `prior` imagined rows spread like `target`."""
+class EmRule:
+    """Each covariance has an inverse-Wishart prior: `prior` pseudo-rows of covariance `target`."""
 
     columns: int
     covariance: str
@@ -52,12 +52,12 @@ class Updates:
     target: Array  # (columns, columns)
     df: float | None
 
-    def maximise(self, sums: Array) -> tuple[Array, Array, Array]:
+    def m_step(self, sums: Array) -> tuple[Array, Array, Array]:
         """Each component's count of rows, mean and covariance."""
-        pulls = np.maximum(sums[..., :1], EMPTY)
+        latent_weights = np.maximum(sums[..., :1], EMPTY)
         counts = np.maximum(sums[..., 0 if self.df is None else -1], EMPTY)
         firsts = sums[..., 1 : 1 + self.columns]
-        means = firsts / pulls
+        means = firsts / latent_weights
         scatters = (
             sums[..., _pairs(self.columns, self.covariance)[2]]
             - firsts[..., None] * means[..., None, :]
@@ -75,31 +75,31 @@ class Updates:
 
     def step(self, features: Array, weights: Array, sums: Array) -> tuple[Array, Array]:
         """Each start's log posterior, and its next sums."""
-        counts, means, covariances = self.maximise(sums)
+        counts, means, covariances = self.m_step(sums)
         roots, usable = _roots(covariances)
         precisions: Any = np.linalg.inv(roots @ roots.mT)
-        log_sizes = np.log(np.diagonal(roots, axis1=-2, axis2=-1)).sum(axis=-1)
-        heights = np.log(counts / counts.sum(axis=-1, keepdims=True)) - log_sizes
+        log_determinant = np.log(np.diagonal(roots, axis1=-2, axis2=-1)).sum(axis=-1)
+        heights = np.log(counts / counts.sum(axis=-1, keepdims=True)) - log_determinant
         squares = self._squares(means, precisions)
         if self.df is None:
             coefficients = -0.5 * squares
             coefficients[..., 0] += heights - self.columns / 2 * np.log(2 * np.pi)
             value, following = em.expect(coefficients, features, weights)
         else:
-            value, following = self._expect_t(squares, heights, features, weights, self.df)
-        misfits = log_sizes + (precisions * self.target).sum(axis=(-2, -1)) / 2
-        value -= self.prior * np.broadcast_to(misfits, counts.shape).sum(axis=-1)
+            value, following = self._e_step_t(squares, heights, features, weights, self.df)
+        penalties = log_determinant + (precisions * self.target).sum(axis=(-2, -1)) / 2
+        value -= self.prior * np.broadcast_to(penalties, counts.shape).sum(axis=-1)
         return np.where(usable, value, -1e300), following
 
     def _squares(self, means: Array, precisions: Array) -> Array:
         """The coefficients that turn a row's features into its squared Mahalanobis distance."""
         i, j, _ = _pairs(self.columns, self.covariance)
-        pulled = (precisions @ means[..., None])[..., 0]
+        linear = (precisions @ means[..., None])[..., 0]
         seconds = precisions[..., i, j] * (2 - (i == j))
         seconds = np.broadcast_to(seconds, (*means.shape[:-1], len(i)))
-        return np.concatenate([np.vecdot(pulled, means)[..., None], -2 * pulled, seconds], axis=-1)
+        return np.concatenate([np.vecdot(linear, means)[..., None], -2 * linear, seconds], axis=-1)
 
-    def _expect_t(
+    def _e_step_t(
         self, squares: Array, heights: Array, features: Array, weights: Array, df: float
     ) -> tuple[Array, Array]:
         likelihood = np.zeros(len(squares))
@@ -108,17 +108,17 @@ class Updates:
             rows = slice(start, start + em.CHUNK)
             distances = np.maximum(squares @ features[:, rows], 0)
             logs = log_generator(distances, self.columns, df) + heights[..., None]
-            logs, shares = em.responsibilities(logs, weights[rows])
+            logs, responsibilities = em.responsibilities(logs, weights[rows])
             likelihood += logs @ weights[rows]
-            sums[..., -1] += shares.sum(axis=-1)
+            sums[..., -1] += responsibilities.sum(axis=-1)
             distances += df
-            shares /= distances
-            sums[..., :-1] += (df + self.columns) * (shares @ features[:, rows].T)
+            responsibilities /= distances
+            sums[..., :-1] += (df + self.columns) * (responsibilities @ features[:, rows].T)
         return likelihood, sums
 
 
 def _roots(covariances: Array) -> tuple[Any, Mask]:
-    """Cholesky factors, and which starts have them: a leap can overshoot a covariance."""
+    """Cholesky factors, and which starts have them: extrapolation can make a matrix indefinite."""
     try:
         return np.linalg.cholesky(covariances), np.ones(len(covariances), bool)
     except np.linalg.LinAlgError:

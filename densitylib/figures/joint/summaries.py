@@ -18,12 +18,12 @@ IMAGE_LINES = 2
 MOST_WRITTEN = 160  # cells of a heat map whose numbers can still be read
 
 
-def explained(shares: Array) -> go.Figure:
-    x = np.arange(1, len(shares) + 1)
-    bars = {"type": "bar", "x": x, "y": shares, "name": "Each", "marker": {"color": BLUE}}
+def explained(fractions: Array) -> go.Figure:
+    x = np.arange(1, len(fractions) + 1)
+    bars = {"type": "bar", "x": x, "y": fractions, "name": "Each", "marker": {"color": BLUE}}
     hover = {"hovertemplate": "%{x}: %{y:.1%}"}
-    total = line(x, shares.cumsum(), "Together", {"color": ORANGE}, mode="lines+markers")
-    figure = chart([bars | hover, total | hover], "Component", "Share of the variance", height=TALL)
+    total = line(x, fractions.cumsum(), "Together", {"color": ORANGE}, mode="lines+markers")
+    figure = chart([bars | hover, total | hover], "Component", "Explained variance", height=TALL)
     return figure.update_layout(yaxis_tickformat=".0%", xaxis_dtick=1 if len(x) < 16 else None)
 
 

@@ -85,7 +85,7 @@ def _whitening(workspace: Workspace, side: DeltaGenerator) -> None:
         "Whitened": (own.whitened(xy), drawn.groups, ["Component 1", "Component 2"]),
     }
     controls.show(planes.side_by_side(panels, square=True), "whitening")
-    st.caption(f"Whitening turns the pair onto its axes and gives each variance 1. {drawn.note}")
+    st.caption(f"Whitening rotates the pair to its principal axes, with variances 1. {drawn.note}")
 
 
 VIEWS = {

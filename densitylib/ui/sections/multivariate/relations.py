@@ -17,7 +17,7 @@ from densitylib.ui.shell.workspace import Workspace, progress_bar
 from densitylib.ui.widgets import controls, text
 
 LEVELS = {0.5: "50%", 0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%"}
-UNUSUAL = 0.01
+UNUSUAL = 0.01  # fixed values outside the model's 99% region get a warning
 
 
 def _fixed_value(workspace: Workspace, at: int) -> float:
@@ -73,8 +73,8 @@ def dependence(workspace: Workspace, side: DeltaGenerator) -> None:
     maps = chosen.cached(("dependence", columns), measure)
     controls.show(summaries.dependence(*maps, names), "dependence")
     st.caption(
-        "Correlation sees straight lines in the data. Mutual information sees any relation that "
-        "the model has found, and is coloured like the correlation that would carry as much."
+        "Correlation measures linear relations in the data. Mutual information measures any "
+        "relation in the model, and is coloured as the Gaussian correlation that it equals."
     )
     with model.working("Scoring held-out rows"):
         verdict.markdown(_gain(chosen))
@@ -95,4 +95,4 @@ def _gain(chosen: model.Chosen) -> str:
     return (
         f"On held-out rows this model scores **{digits.with_error(abs(nats), error)}** nats per "
         f"row {'below' if nats < 0 else 'above'} independent columns."
-    ) + " A copula would keep their better margins." * (nats < -2 * error)
+    ) + " Its margins fit worse than theirs: try a copula." * (nats < -2 * error)

@@ -6,13 +6,14 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from densitylib.analysis.joint.plot_data import images, pixel_grid, some_rows, span
+from densitylib.analysis.joint.plot_data import images, some_rows, span
 from densitylib.core.arrays import Array
 from densitylib.core.data.multivariate import selected
 from densitylib.core.distributions.density import Density
 from densitylib.core.fitting import require_fit
 from densitylib.estimators.joint.autoencoder import Autoencoder, AutoencoderDensity
 from densitylib.figures.joint import planes, summaries
+from densitylib.tables.samples import SAMPLES
 from densitylib.ui.sections.multivariate import model, picking
 from densitylib.ui.shell.workspace import Workspace, progress_bar
 from densitylib.ui.widgets import controls
@@ -29,7 +30,9 @@ def _beside(
     reconstruct: Callable[[Array], Array] | None = None,
 ) -> None:
     data = workspace.data
-    if grid := pixel_grid(workspace.roles.columns):
+    sample = SAMPLES.get(workspace.study.sample or "")
+    grid = sample.image if sample else ()
+    if grid and set(np.ravel(grid)) <= set(workspace.roles.columns):
         real = data.values[np.resize(some_rows(data, IMAGES), IMAGES)]
         strips: dict[str, Array] = {"Real": real}
         if reconstruct:
@@ -88,4 +91,4 @@ def autoencoder(workspace: Workspace, side: DeltaGenerator) -> None:
     if codes.shape[1] == 1:
         codes, names[1] = np.column_stack([codes, rows[:, 0]]), data.names[0]
     controls.show(planes.scatter(codes, drawn.groups, names), "codes")
-    st.caption(f"Each row as the network squeezes it. It never saw the labels. {drawn.note}")
+    st.caption(f"Each row's code. The network was trained without the labels. {drawn.note}")
