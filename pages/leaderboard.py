@@ -39,8 +39,8 @@ with verdict:
 rows = board.table if everything else standings.shortlist(workspace, board)
 ticked = standings.table(workspace, rows)
 st.caption(
-    f"Scored on {board.tested_rows:,} held-out rows. A filled dot is close to the best. "
-    "Tick rows to draw them."
+    f"Scored on {'the equivalent of ' * board.data.survey}{board.tested_rows:,} held-out rows. "
+    "A filled dot is close to the best. Tick rows to draw them."
 )
 
 with gaps:

@@ -14,7 +14,7 @@ from densitylib.core.distributions.mixture import mixture_of
 from densitylib.core.distributions.wrappers import Rounded, Truncated
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator, RegistryEntry
-from densitylib.core.fitting import complete_fit
+from densitylib.core.fitting import complete_fit, fit_where_possible
 from densitylib.core.splits import Split, Test, without
 from densitylib.core.tuning import GridSearch, Search, Tuner, tune, validation_weights
 
@@ -58,13 +58,16 @@ class Ensemble(Estimator):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[AnyDensity]]:
-        fits = [[fit for (fit,) in own.fit_all([own], datasets)] for _, own in self.members]
+        fits = [fit_where_possible(member, datasets) for _, member in self.members]
         return [[self.blend(own, data)] for data, *own in zip(datasets, *fits, strict=True)]
 
     def blend(self, fits: Sequence[AnyDensity], data: Observations) -> AnyDensity:
-        """The average of the members' `fits`, keeping to the column's bounds and counts."""
-        spec, names = data.spec, tuple(name for name, _ in self.members)
-        weights, (low, high) = np.array(self.weights), spec.support
+        """The average of the `fits` that are not None, keeping to the bounds and to counts."""
+        if not (kept := [at for at, fit in enumerate(fits) if fit is not None]):
+            raise DataError("No member of the ensemble can be fitted.")
+        fits, names = [fits[at] for at in kept], tuple(self.members[at][0] for at in kept)
+        spec, weights = data.spec, np.array(self.weights)[kept]
+        low, high = spec.support
         pieces = [(a, b) for a, b in spec.continuous_support if a < high and b > low]
         window = tuple((max(a, low), min(b, high)) for a, b in pieces)
         if data.dimensions == 1 and np.isfinite(window).any():

@@ -34,10 +34,16 @@ def fit_folds(
     return estimator.fit_all(candidates, [data.without_masses for data in datasets])
 
 
-def refit(estimator: Estimator, datasets: Sequence[Observations]) -> list[AnyDensity]:
-    """Quick fits of an estimator that has every setting chosen."""
-    fits = zip(fit_folds(estimator, [estimator], datasets), datasets, strict=True)
-    return [complete_fit(estimator, fit, data) for (fit,), data in fits]
+def fit_where_possible(
+    estimator: Estimator, datasets: Sequence[Observations]
+) -> list[AnyDensity | None]:
+    """Quick fits of a tuned estimator, with None for each data set that it declines."""
+    try:
+        return [fit for (fit,) in fit_folds(estimator, [estimator], datasets)]
+    except DataError:
+        if len(datasets) == 1:
+            return [None]
+        return [fit for data in datasets for fit in fit_where_possible(estimator, [data])]
 
 
 def complete_fit(estimator: Estimator, fit: AnyDensity, data: Observations) -> AnyDensity:

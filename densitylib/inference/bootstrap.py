@@ -17,7 +17,7 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.fitting import as_recorded, refit
+from densitylib.core.fitting import as_recorded, complete_fit, fit_where_possible
 from densitylib.core.progress import Progress, no_progress
 from densitylib.core.splits import n_nodes
 from densitylib.core.threads import one_thread
@@ -105,9 +105,11 @@ class Bootstrap:
         """`estimator` has every setting chosen. Without one, the density counts as known."""
         rng, density = np.random.default_rng([*seeds, 2]), as_recorded(density, data)
         progress(0.1, f"{count} refits")
-        fits = (
-            refit(estimator, _reweight(data, count, rng)) if estimator else [density] * (count + 1)
-        )
+        fits = [density] * (count + 1)
+        if estimator:  # reweighting can leave too little of a rare value for some models
+            datasets = _reweight(data, count, rng)
+            for at, fit in enumerate(fit_where_possible(estimator, datasets)):
+                fits[at] = fits[0] if fit is None else complete_fit(estimator, fit, datasets[at])
         baseline, *refits = (as_recorded(fit, data) for fit in fits)
         sample = Sample(data)
         if data.dimensions > 1:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 from densitylib.core.errors import DataError
 from densitylib.sharing.study import Study, sample_study
@@ -16,6 +17,7 @@ from densitylib.tables.columns import as_text
 from densitylib.tables.samples import SAMPLES
 
 Query = Mapping[str, str]
+_QUERIES = TypeAdapter(dict[str, dict[str, str]])
 FILE = "file"  # the parameter that identifies an upload
 PLAIN = ("sample", "column", "label", "weights", "censor_column")  # written without JSON's quotes
 DAMAGED = "This link is damaged. It may have been cut short: copy all of it, or ask for it again."
@@ -65,6 +67,12 @@ def with_lab(query: Query, lab: Mapping[str, Any]) -> dict[str, str]:
     return dict(query) | (
         {} if lab == study.lab else {"lab": json.dumps(lab, separators=(",", ":"))}
     )
+
+
+def nested(query: Query, name: str) -> dict[str, dict[str, str]]:
+    """The queries that the parameter `name` holds, by key."""
+    with _undamaged():
+        return _QUERIES.validate_json(query.get(name, "{}"))
 
 
 def _parse(query: Query) -> Study | StudyV1:

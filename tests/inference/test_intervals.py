@@ -233,3 +233,10 @@ def test_a_plain_normal_column_has_about_the_textbook_percentiles(rows):
     for share in (0.05, 0.5, 0.95):
         low, high = percentile(bootstrap, share).interval
         assert low < stats.norm(75, 4).ppf(share) < high < low + 40 / np.sqrt(rows)
+
+
+@pytest.mark.parametrize("key", ["ensemble", "poisson_map"])
+def test_a_rare_flag_has_an_interval_although_some_refits_fail(key):
+    board = dl.compare(np.repeat([0, 1], [597, 3]))
+    value, low, high = board.estimate(lambda d: d.sf(0), key)
+    assert 0 < low < 0.003 < value < 0.007 < high < 0.02

@@ -215,3 +215,30 @@ def test_a_range_of_dates_is_a_filter():
     control(app, "Last day").set_value(date(2024, 2, 10)).run()
     assert "Rows used] **41**" in words(app)
     assert list(in_effect(app)) == ["Filter: day up to 2024-02-10"]
+
+
+def test_a_mistyped_header_line_is_listed_and_loses_nothing():
+    app = open_app("", content=CSV, **CHOSEN)
+    before = study_of(app)
+    control(app, "Header line (0: none)").set_value("4").run()
+    in_effect(app)["Header line: 4"].click().run()
+    assert study_of(app) == before
+
+
+def test_a_reload_keeps_the_choices_about_every_sheet():
+    book = workbook()
+    app = open_app("", content=book, **CHOSEN)
+    control(app, "Sheet, one of 2").set_value("Last year").run()
+    for _ in range(2):
+        assert not any(word in str(app.query_params) for word in [*PARTS, "north", "year"])
+        app = upload(reloaded(app), book)
+    assert not in_effect(app)
+    assert list(in_effect(control(app, "Sheet, one of 2").set_value("This year").run())) == LINE
+
+
+def test_a_setting_typed_just_before_the_click_joins_the_leaderboard():
+    app = open_app("parametric", view={"family": "normal"})
+    control(app, "mean").set_value("41")
+    control(app, "Add to leaderboard").click().run()
+    (row,) = study_of(app).about("bill_length_mm").by_hand
+    assert row.settings == {"mean": 41}

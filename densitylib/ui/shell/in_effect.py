@@ -53,6 +53,8 @@ def _of_table(workspace: Workspace) -> Iterator[Item]:
         yield Item(f"{kind}: {study.weights}{unused}", remove)
     if codes := study.reading.missing:
         yield Item(f"Missing: {join_codes(codes)}", partial(reading_options.reread, missing=()))
+    for option, words in reading_options.set_by_hand(study.reading).items():
+        yield Item(words, partial(reading_options.reread, **{option: None}))
     if study.split != Split():
         tested = f"the last of {study.parts} parts" if study.last_rows else f"{study.parts} parts"
         remove = partial(state.update, seed=Split.seed, parts=Split.parts, last_rows=False)

@@ -29,11 +29,24 @@ SEPARATORS = {
     " ": "Spaces",
     ONE_COLUMN: "None: one column",
 }
+LABELS = {
+    "separator": "Separator",
+    "encoding": "Encoding",
+    "decimal": "Decimal mark",
+    "header_row": "Header line",
+}
 DECIMALS = {".": "Point", ",": "Comma"}
 ENCODINGS = (
     *("utf_8", "utf_16", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256"),
     *("shift_jis", "gb18030", "big5", "euc_kr", "mac_roman"),
 )
+
+
+def set_by_hand(options: ReadOptions) -> dict[str, str]:
+    """Option -> its label and value, for those that overrule detection."""
+    given = options.model_dump(exclude_none=True, exclude={"sheet", "missing"})
+    names = {"separator": SEPARATORS, "decimal": DECIMALS}
+    return {o: f"{LABELS[o]}: {names.get(o, {}).get(value, value)}" for o, value in given.items()}
 
 
 def reread(**changes: object) -> None:
@@ -64,7 +77,9 @@ def refused(name: str, refusal: Refusal, load: Load, dismiss: Callable[[], None]
     if isinstance(error, AmbiguousFile):
         st.warning(text.literal(f"{refusal.name}: {error.question}"), icon=":material/help:")
     else:
-        text.problem(f"{refusal.name} was not loaded. {error}")
+        subject = f"The sheet “{options.sheet}” of " * bool(options.sheet) + refusal.name
+        how = " with these options" * bool(set_by_hand(options) or options.missing)
+        text.problem(f"{subject} was not loaded{how}. {error}".replace("header_row", "Header line"))
     with st.container(horizontal=True):
         if upload and isinstance(error, AmbiguousFile):
             for value, meaning in error.choices.items():
@@ -92,16 +107,18 @@ def _boxes(name: str, upload: Upload, options: ReadOptions, found: ReadOptions, 
     def detect(value: object) -> str:
         return "Detect" if value is None else f"Found: {value}"
 
-    def box(option: str, label: str, named: dict[str, str]) -> None:
+    def box(option: str, named: dict[str, str]) -> None:
         value = getattr(options, option)
         none = detect(named.get(getattr(found, option)) if value is None else None)
-        inputs.select(f"{name}:{option}", label, named, value, partial(save, option), none=none)
+        inputs.select(
+            f"{name}:{option}", LABELS[option], named, value, partial(save, option), none=none
+        )
 
     with st.container(horizontal=True):
         if found.sheet is None:
-            box("separator", "Separator", SEPARATORS)
-            box("encoding", "Encoding", {own: own for own in ENCODINGS})
-        box("decimal", "Decimal mark", DECIMALS)
+            box("separator", SEPARATORS)
+            box("encoding", {own: own for own in ENCODINGS})
+        box("decimal", DECIMALS)
         inputs.optional_number(
             f"{name}:header_row",
             "Header line (0: none)",

@@ -1,5 +1,6 @@
 """One visitor's tables, and the study of each. Only the methods here change them."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,6 +16,19 @@ from densitylib.ui.shell.table import Origin, Table, Upload, sample_table
 
 TABLES_KEPT, STUDIES_KEPT = 3, 100
 EARLIER_BYTES = 50 * 2**20  # of the files that are kept besides the newest
+SHEETS = "sheets"  # the parameter with the addresses of a workbook's other sheets
+
+
+class StudyKey(NamedTuple):
+    """Reading options can change the columns, and changing them back finds their study again."""
+
+    table: str
+    sheet: str | None
+    columns: tuple[str, ...]
+
+    @classmethod
+    def of(cls, table: Table) -> "StudyKey":
+        return cls(table.id, table.sheet, tuple(table.frame.columns))
 
 
 class Refusal(NamedTuple):
@@ -55,7 +69,8 @@ class Session:
     refusal: Refusal | None = None
     own_tables: dict[str, Table] = field(default_factory=dict)  # by id, the newest last
     second: SecondFile = field(default_factory=SecondFile)
-    _studies: dict[tuple[str, str | None], Study] = field(default_factory=dict)  # by id and sheet
+    _studies: dict[StudyKey, Study] = field(default_factory=dict)  # the newest last
+    _unread_sheets: dict[tuple[str, str], Query] = field(default_factory=dict)  # from an address
 
     def choose(self, study: Study) -> None:
         self.study, self.refusal = study, None
@@ -66,10 +81,10 @@ class Session:
 
     def upload(self, upload: Upload) -> None:
         """A file that was seen before is read as it was then."""
-        if self.awaited is None or not self._resumes(self.awaited, upload):
+        if self.awaited is None or not self._resumes(self.awaited, upload, keep_lab=True):
             self._put_away()
-            known = [study.reading for (id, _), study in self._studies.items() if id == upload.id]
-            self.load(upload, known[-1] if known else ReadOptions())
+            known = list(self._sheet_studies(upload.id).values())
+            self.load(upload, known[-1].reading if known else ReadOptions())
 
     def load(self, upload: Upload, options: ReadOptions) -> None:
         """If the file cannot be used, the table in use and its study stay."""
@@ -82,8 +97,10 @@ class Session:
 
     def open_sheet(self, upload: Upload, sheet: str) -> None:
         """Each sheet is a table with its own study and reading options."""
-        study = self._studies.get((upload.id, sheet))
-        self.load(upload, study.reading if study else ReadOptions(sheet=sheet))
+        unread = self._unread_sheets.pop((upload.id, sheet), None)
+        if unread is None or not self._resumes(unread, upload, keep_lab=True):
+            study = self._sheet_studies(upload.id).get(sheet)
+            self.load(upload, study.reading if study else ReadOptions(sheet=sheet))
 
     def query(self) -> dict[str, str]:
         """The address that `restore` turns back into this table and study."""
@@ -92,7 +109,7 @@ class Session:
         if table.origin and self.study == links.study_in({}, table.origin.snapshot):
             return table.origin.query
         source = table.origin.query if table.origin else {FILE: table.id} if table.upload else {}
-        return source | address.to_query(self.study, table.secret)
+        return source | address.to_query(self.study, table.secret) | self._other_sheets(table)
 
     def restore(self, query: Query, store: Callable[[], Store | None]) -> None:
         """Follow an address. One that needs a file which is not here waits for it."""
@@ -115,7 +132,7 @@ class Session:
             self.table, self.awaited = None, query
             self.choose(Study(sample=None, lab=outline.lab))
 
-    def _resumes(self, query: Query, upload: Upload) -> bool:
+    def _resumes(self, query: Query, upload: Upload, keep_lab: bool = False) -> bool:
         """Use the file with the study in `query`, if that study is about this file."""
         if query.get(FILE, upload.id) != upload.id:
             return False
@@ -132,13 +149,37 @@ class Session:
         if FILE not in query and outline.restricted_to(table.frame.columns) != outline:
             return False
         study = address.from_query(query, table.frame, upload.secret * (FILE in query))
-        waited, self.awaited = query is self.awaited, None
-        self._use(table, study.changed(lab=self.study.lab) if waited else study)
+        self.awaited = None
+        self._use(table, study.changed(lab=self.study.lab) if keep_lab else study)
+        others, known = address.nested(query, SHEETS), self._sheet_studies(upload.id)
+        for sheet in table.reading.sheets if table.reading else ():
+            if sheet not in known and (own := others.get(address.digest(sheet, upload.secret))):
+                self._unread_sheets[upload.id, sheet] = own | {FILE: upload.id}
         return True
+
+    def _other_sheets(self, table: Table) -> dict[str, str]:
+        queries: dict[str | None, Query] = {
+            sheet: query for (id, sheet), query in self._unread_sheets.items() if id == table.id
+        }
+        for sheet, study in self._sheet_studies(table.id).items():
+            queries[sheet] = address.to_query(study.changed(lab={}), table.secret)
+        others = {
+            address.digest(s, table.secret): q for s, q in queries.items() if s and s != table.sheet
+        }
+        return {SHEETS: json.dumps(others, separators=(",", ":"), sort_keys=True)} if others else {}
+
+    def _sheet_studies(self, table_id: str) -> dict[str | None, Study]:
+        """The newest study of each sheet, the newest of all last."""
+        found: dict[str | None, Study] = {}
+        for key, study in self._studies.items():
+            if key.table == table_id:
+                found.pop(key.sheet, None)
+                found[key.sheet] = study
+        return found
 
     def _put_away(self) -> None:
         if self.table is not None:
-            key = self.table.id, self.table.sheet
+            key = StudyKey.of(self.table)
             self._studies.pop(key, None)
             self._studies = dict([*self._studies.items(), (key, self.study)][-STUDIES_KEPT:])
 
@@ -146,7 +187,8 @@ class Session:
         self._put_away()
         if study is None:
             fresh = sample_study(table.id) if table.id in SAMPLES else Study(sample=None)
-            study = self._studies.get((table.id, table.sheet), fresh)
+            newest = self._sheet_studies(table.id).get(table.sheet, fresh)
+            study = self._studies.get(StudyKey.of(table), newest)
             study = study.restricted_to(table.frame.columns).changed(lab=self.study.lab)
         self.table = table
         self.choose(study.changed(reading=table.options).with_defaults(table.frame))

@@ -94,11 +94,21 @@ def select(
     labels = {EMPTY: none} | labels if none else labels
     shown = EMPTY if none and value is None else value
     if widget is st.select_slider:
+        labels = _steady_stops(name, labels)
         more["value"] = shown
     else:
         more["index"] = None if shown is None else list(labels).index(shown)
     more |= _labelled(labels)
     _draw(widget, name, label, shown, lambda new: save(None if new == EMPTY else new), **more)
+
+
+def _steady_stops(name: str, stops: dict[Any, str]) -> dict[Any, str]:
+    """A slider keeps the stop that it has just left: without it, it would lose the keyboard."""
+    known = st.session_state.setdefault("stops", {})
+    before = known.get(name, {})
+    if not (stops.keys() <= before.keys() and len(before) == len(stops) + 1):
+        known[name] = stops
+    return known[name]
 
 
 def multiselect(

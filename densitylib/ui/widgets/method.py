@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib.resources import files
 
 import streamlit as st
@@ -11,7 +10,7 @@ from densitylib.core.errors import DataError
 from densitylib.core.tuning import Tuned
 from densitylib.estimators.naming import model_label
 from densitylib.figures import fit, scores
-from densitylib.sharing.study import MOST_BY_HAND, HandSet
+from densitylib.sharing.study import MOST_BY_HAND, ColumnChoices, HandSet
 from densitylib.ui.shell import page, state
 from densitylib.ui.shell.workspace import Workspace
 from densitylib.ui.widgets import controls, text, views
@@ -78,24 +77,32 @@ class Method:
             self.offer_to_leaderboard()
             export_model(self.workspace, self.key, self.label, self.tuned.density)
 
-    def offer_to_leaderboard(self) -> None:
+    def offer_to_leaderboard(self, objection: str | None = None) -> None:
         """Enter the current settings as a row of the leaderboard."""
-        choices = self.workspace.choices
-        row = HandSet(key=self.key, settings=choices.settings.get(self.key, {}))
-        if row in choices.by_hand:
+        column, choices = self.workspace.column, self.workspace.choices
+        if not objection and self._row(choices) in choices.by_hand:
             page.link("leaderboard", "See it on the leaderboard")
             return
-        full = len(choices.by_hand) >= MOST_BY_HAND
+        if len(choices.by_hand) >= MOST_BY_HAND:
+            objection = "Remove a row that was set by hand first."
+
+        def add() -> None:
+            # The click may come together with a setting that was typed just before it.
+            now = state.study().about(column)
+            if (row := self._row(now)) not in now.by_hand and len(now.by_hand) < MOST_BY_HAND:
+                state.update_column(column, by_hand=(*now.by_hand, row))
+
         st.button(
             "Add to leaderboard",
             icon=":material/add:",
-            on_click=partial(
-                state.update_column, self.workspace.column, by_hand=(*choices.by_hand, row)
-            ),
-            disabled=full,
+            on_click=add,
+            disabled=bool(objection),
             width="stretch",
-            help="Remove a row that was set by hand first." if full else None,
+            help=objection,
         )
+
+    def _row(self, choices: ColumnChoices) -> HandSet:
+        return HandSet(key=self.key, settings=choices.settings.get(self.key, {}))
 
 
 def explanation(name: str) -> None:

@@ -12,6 +12,7 @@ from densitylib.core import digits
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.figures.fit import Curve
 from densitylib.figures.style import DASHES, model_colours
+from densitylib.sharing.study import HandSet
 from densitylib.ui.shell import state
 from densitylib.ui.shell.workspace import Workspace, stop_on_error
 from densitylib.ui.widgets import controls, inputs, text
@@ -120,12 +121,14 @@ def edit_split(workspace: Workspace) -> None:
 
 
 def edit_hand_set(workspace: Workspace) -> None:
-    rows = workspace.choices.by_hand
-    for row in rows:
-        remove = partial(
-            state.update_column, workspace.column, by_hand=[r for r in rows if r != row]
+    def remove(row: HandSet) -> None:
+        rows = state.study().about(workspace.column).by_hand
+        state.update_column(workspace.column, by_hand=[own for own in rows if own != row])
+
+    for row in workspace.choices.by_hand:
+        st.button(
+            f"Remove {text.literal(row.model.label)}", row.row_key, on_click=remove, args=[row]
         )
-        st.button(f"Remove {text.literal(row.model.label)}", row.row_key, on_click=remove)
 
 
 def skipped(board: Leaderboard, labels: dict[str, str]) -> None:

@@ -71,7 +71,11 @@ def probability(subject: Subject) -> Drawing:
     def draw() -> None:
         answers = questions.probabilities(subject.bootstrap, subject.rivals, regions)
         first = answers[0]
-        odds = f", or 1 in {1 / first.value:,.0f}" if 1e-8 < first.value < 0.05 else ""
+        odds = (
+            f", or about 1 in {float(f'{1 / first.value:.2g}'):,.0f}"
+            if 1e-8 < first.value < 0.05
+            else ""
+        )
         report.headline(first, f"The chance of a value {first.question.lower()} is {{}}{odds}")
         subject.chart(plot_data, regions[first.question], first.question, marks)
         report.table(answers)

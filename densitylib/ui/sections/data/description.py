@@ -43,6 +43,9 @@ def facts(workspace: Workspace, data: Observations) -> None:
         empty += reading.empty_rows
     lowest, highest = (digits.exact(end) for end in data.ordered.values[[0, -1]])
     step = digits.number(column.resolution) if column.resolution else "exact"
+    if column.heaped:
+        recorded = digits.exact(column.recorded_step) if column.recorded_step else "exact"
+        step = f"{recorded} (scored at {step}, as values repeat)"
     listed = {
         "Rows used": rows,
         "Missing": f"{empty:,}",
