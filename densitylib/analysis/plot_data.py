@@ -12,7 +12,10 @@ from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.inference.empirical import Empirical
 
 POINTS = 360
-MOST_MASSES = 45  # counts that span more values than this are drawn as a curve
+MAX_BARS = 45  # counts that span more values than this are drawn as a curve
+# The axis covers the central 95% of the data, and at most 0.7 of that width more on each side.
+# For normal data that is 4.7 sds, so only heavy tails are cut.
+CENTRAL, EXTENSION = (0.025, 0.975), 0.7
 Line = tuple[Array, Array]
 
 
@@ -23,7 +26,7 @@ def can_be_log(data: Observations) -> bool:
 def suits_log(data: Observations) -> bool:
     """Whether a linear axis would squeeze most rows against its left end."""
     low, median, high = data.without_masses.quantile([0.01, 0.5, 0.99])
-    few_counts = data.spec.counts and high <= MOST_MASSES
+    few_counts = data.spec.counts and high <= MAX_BARS
     return (
         can_be_log(data)
         and not few_counts
@@ -46,14 +49,14 @@ class PlotData:
 
     @cached_property
     def span(self) -> Interval:
-        """The values on show: all, but for tails that would flatten the rest."""
+        """The range of the data, without tails so long that they would squeeze the rest."""
         rest = self.data.without_masses
         first, last = self._position(
             np.array(rest.ordered.values[[0, -1]] if self.log else rest.trimmed_range)
         )
-        low, high = self._position(rest.quantile([0.025, 0.975]))
-        reach = high - low or last - first
-        low, high = max(first, low - 0.7 * reach), min(last, high + 0.7 * reach)
+        low, high = self._position(rest.quantile(CENTRAL))
+        width = high - low or last - first
+        low, high = max(first, low - EXTENSION * width), min(last, high + EXTENSION * width)
         margin = 1 if self.log else rest.spec.resolution or rest.spread
         low, high = (low, high) if low < high else (first - margin, last + margin)
         ends = self._value(np.array([low, high]) + np.array([-1e-9, 1e-9]) * (high - low))
@@ -70,7 +73,7 @@ class PlotData:
 
     @property
     def as_masses(self) -> bool:
-        return self.data.spec.counts and not self.log and np.ptp(self.span) <= MOST_MASSES
+        return self.data.spec.counts and not self.log and np.ptp(self.span) <= MAX_BARS
 
     @cached_property
     def window(self) -> Interval:
@@ -88,13 +91,13 @@ class PlotData:
 
     @property
     def masses(self) -> list[tuple[float, float]]:
-        """Each point mass and its share. On a chart of masses they are bars like any other."""
-        column, shares = self.data.spec, self.data.mass_weights / self.data.n_eff
-        return [] if self.as_masses else list(zip(column.point_masses, shares, strict=True))
+        """Each point mass and its probability. Empty for counts, where they are ordinary bars."""
+        spec, probabilities = self.data.spec, self.data.mass_weights / self.data.n_eff
+        return [] if self.as_masses else list(zip(spec.point_masses, probabilities, strict=True))
 
     @cached_property
     def bars(self) -> Line:
-        """Edges and heights."""
+        """Edges and heights of a histogram, with a number of bins of order n^(1/3)."""
         count = int(np.clip(2.5 * np.cbrt(self.data.without_masses.n_eff) + 2, 6, 90))
         edges = self._aligned(self._grid(self.span, count + 1))
         return edges, self._heights(edges, np.diff(self.empirical.cdf(edges)), self.masses)
@@ -112,26 +115,26 @@ class PlotData:
         heights = self._heights(
             edges, np.diff(density.cdf(edges)), list(zip(at, jumps, strict=True))
         )
-        middles = self._value(self._position(edges[1:]) / 2 + self._position(edges[:-1]) / 2)
+        midpoints = self._value(self._position(edges[1:]) / 2 + self._position(edges[:-1]) / 2)
         if self.data.spec.heaped and not self.sharp:
             low, high = self.data.spec.bounds
             inside = (low < edges[1:]) & (edges[:-1] < high)  # so that nothing spills over a bound
             width = 0.6 * len(heights) / len(self.bars[1])
             heights[inside] = ndimage.gaussian_filter1d(heights[inside], width)
-        return middles, heights
+        return midpoints, heights
 
     def cumulative(self, source: UnivariateDensity | Empirical) -> Line:
         return self.grid, source.cdf(self.grid)
 
     def survival(self, source: UnivariateDensity | Empirical) -> Line:
-        """P(above x), out to the largest row, since the tail is what this view is for."""
+        """P(X > x), over a range that extends into the upper tail."""
         x = self._grid((self.window[0], max(self.window[1], self.data.trimmed_range[1])), POINTS)
         above = source.sf(x) if isinstance(source, UnivariateDensity) else 1 - source.cdf(x)
         return x, np.where(above > 0.02 / self.data.n_eff, above, np.nan)
 
     @cached_property
-    def shares(self) -> Array:
-        """Plotting positions: every row's if they are few, else dense in both tails."""
+    def plotting_positions(self) -> Array:
+        """Hazen's (i - 1/2) / n: for every row if they are few, else densest in the tails."""
         total = max(round(self.data.n_eff), 2)
         if total <= 150:
             return (np.arange(total) + 0.5) / total
@@ -141,18 +144,21 @@ class PlotData:
         ) / total
 
     def quantile_pairs(self, density: UnivariateDensity) -> tuple[Array, Array, Array]:
-        """Model and sample quantiles, and (2, points): where 95% of samples from the model fall."""
-        total, ranks = self.data.n_eff, self.shares * self.data.n_eff + 0.5
+        """Model and sample quantiles, and (2, points): a 95% band for each order statistic."""
+        total, ranks = self.data.n_eff, self.plotting_positions * self.data.n_eff + 0.5
         limits = special.betaincinv(ranks, total + 1 - ranks, np.array([[0.025], [0.975]]))
-        model, low, high = density.ppf(np.vstack([self.shares, limits]))
+        model, low, high = density.ppf(np.vstack([self.plotting_positions, limits]))
         half = self.data.spec.resolution / 2 * (not density.discrete)
-        sample, band = self.empirical.ppf(self.shares), np.array([low - half, high + half])
+        sample, band = (
+            self.empirical.ppf(self.plotting_positions),
+            np.array([low - half, high + half]),
+        )
         if self.log:  # zeros have no place on the axis, and would drag the band down with them
             band = np.maximum(band, min(self.window[0], model[model > 0].min(initial=np.inf)))
         return model, sample, band
 
     def probability_pairs(self, density: UnivariateDensity) -> Line:
-        x = np.unique(self.empirical.ppf(self.shares)) + self.data.spec.resolution / 2
+        x = np.unique(self.empirical.ppf(self.plotting_positions)) + self.data.spec.resolution / 2
         x = x[np.isfinite(x)]
         return density.cdf(x), self.empirical.cdf(x)
 
@@ -182,7 +188,9 @@ class PlotData:
         aligned = anchor + step * cells
         return np.unique(np.where(aligned > 0, aligned, edges[0])) if self.log else aligned
 
-    def _heights(self, edges: Array, shares: Array, masses: list[tuple[float, float]]) -> Array:
-        for value, share in masses:
-            shares = shares - share * ((edges[:-1] < value) & (value <= edges[1:]))
-        return np.maximum(shares, 0) / np.diff(self._position(edges))
+    def _heights(
+        self, edges: Array, probabilities: Array, masses: list[tuple[float, float]]
+    ) -> Array:
+        for value, mass in masses:
+            probabilities = probabilities - mass * ((edges[:-1] < value) & (value <= edges[1:]))
+        return np.maximum(probabilities, 0) / np.diff(self._position(edges))

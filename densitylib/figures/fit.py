@@ -9,7 +9,17 @@ import plotly.graph_objects as go
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
 from densitylib.core.distributions.density import AnyDensity, Density
-from densitylib.figures.style import GREY, ORANGE, axis_type, band, chart, faded, line, model_line
+from densitylib.figures.style import (
+    GREY,
+    ORANGE,
+    axis_type,
+    band,
+    chart,
+    faded,
+    line,
+    model_line,
+    vertical_line,
+)
 
 DATA = {"color": GREY, "width": 2, "shape": "hv"}
 GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
@@ -64,26 +74,27 @@ def density(plot_data: PlotData, curves: Sequence[Curve], under: Sequence[Any] =
         height_title(plot_data),
         plot_data.log,
     )
+    # A curve is cut off at 2.5 times the tallest bar, so that a spike cannot flatten the data.
     tallest = plot_data.bars[1].max()
     top = min(max([tallest, *(trace["y"].max() for trace in lines)]), 2.5 * tallest or np.inf)
     window = np.log10(plot_data.window) if plot_data.log else plot_data.window
     headroom = 1.2 if plot_data.masses else 1.08  # for their labels
     figure.update_layout(xaxis_range=window, yaxis_range=[0, headroom * top], showlegend=True)
-    _mark_masses(figure, plot_data)
+    mark_point_masses(figure, plot_data)
     return figure
 
 
-def _mark_masses(figure: go.Figure, plot_data: PlotData) -> None:
+def mark_point_masses(figure: go.Figure, plot_data: PlotData, sizes: bool = True) -> None:
+    """Label each point mass, with its probability if `sizes`. One off the chart gets an arrow."""
     low, high = plot_data.window
-    for row, (value, share) in enumerate(plot_data.masses):
+    for row, (value, probability) in enumerate(plot_data.masses):
         shown = min(max(value, low), high)
         before, after = "← " * bool(value < shown), " →" * bool(value > shown)
-        words = f"<b>{before}{share:.1%} of rows at {digits.exact(value)}{after}</b>"
+        label = f"{probability:.1%} of rows" if sizes else "Point mass"
+        words = f"<b>{before}{label} at {digits.exact(value)}{after}</b>"
         note = {"text": words, "yref": "paper", "y": 1, "yshift": -28 * row, "font": {"size": 14}}
         if shown == value:
-            figure.add_shape(
-                type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE | {"width": 2}
-            )
+            vertical_line(figure, value, width=2)
         side = "right" if shown > (low + high) / 2 else "left"
         at = np.log10(shown) if plot_data.log else shown
         figure.add_annotation(
@@ -94,14 +105,16 @@ def _mark_masses(figure: go.Figure, plot_data: PlotData) -> None:
 def cumulative(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
     data = line(*plot_data.cumulative(plot_data.empirical), "Data", DATA)
     lines = [line(*plot_data.cumulative(c.density), c.label, c.style) for c in curves]
-    return chart([data, *lines], column_name(plot_data), "Share at or below", plot_data.log)
+    return chart([data, *lines], column_name(plot_data), "Cumulative probability", plot_data.log)
 
 
 def survival(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
     data = line(*plot_data.survival(plot_data.empirical), "Data", DATA)
     lines = [line(*plot_data.survival(c.density), c.label, c.style) for c in curves]
     y_axis = {"type": "log", "dtick": 1}
-    return chart([data, *lines], column_name(plot_data), "Share above", plot_data.log, yaxis=y_axis)
+    return chart(
+        [data, *lines], column_name(plot_data), "Survival probability", plot_data.log, yaxis=y_axis
+    )
 
 
 def quantiles(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
@@ -109,7 +122,7 @@ def quantiles(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
     for curve in curves:
         model, sample, (low, high) = plot_data.quantile_pairs(curve.density)
         if curve is curves[0]:
-            traces += band(model, low, high, "Where 95% of points would fall", GREY)
+            traces += band(model, low, high, "95% pointwise band", GREY)
             traces.append(line(model, model, "Perfect fit", GUIDE))
         traces.append(_points(model, sample, curve))
     name = column_name(plot_data)
@@ -125,7 +138,7 @@ def quantiles(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
 def probabilities(plot_data: PlotData, curves: Sequence[Curve]) -> go.Figure:
     points = [_points(*plot_data.probability_pairs(curve.density), curve) for curve in curves]
     guide = line([0, 1], [0, 1], "Perfect fit", GUIDE)
-    return chart([guide, *points], "Model's share at or below", "Data's share at or below")
+    return chart([guide, *points], "Model CDF", "Empirical CDF")
 
 
 def _points(x: Any, y: Any, curve: Curve) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from densitylib.analysis.plot_data import PlotData
 from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.distributions.univariate import UnivariateDensity
-from densitylib.figures.fit import GUIDE, column_name, height_title
+from densitylib.figures.fit import column_name, height_title, mark_point_masses
 from densitylib.figures.style import BLUE, DASHES, GREY, PALETTE, chart, faded, line, literal
 
 COLOURS = (*PALETTE, "#b5651d", "#44aa99", "#aa4499", "#e05a6d")
-PLANE_ROWS = 1200
+PLANE_ROWS = 1200  # dots on a scatter plot
 LONGEST_NAME = 28
 
 
@@ -39,7 +39,7 @@ def _group_axis(groups: Sequence[Group], **more: Any) -> dict[str, Any]:
     return {"tickvals": list(range(len(groups))), "ticktext": names, "showgrid": False} | more
 
 
-def _tall(figure: go.Figure, lines: int) -> go.Figure:
+def _fit_height(figure: go.Figure, lines: int) -> go.Figure:
     return figure.update_layout(height=max(figure.layout.height, 26 * lines + 80))
 
 
@@ -50,7 +50,7 @@ def densities(
     scales: Array,
     ridges: bool,
 ) -> go.Figure:
-    """Each curve's area is its scale. Ridges stand one below another, the first on top."""
+    """Each curve has area `scales[i]`. With `ridges`, a ridgeline plot, the first group on top."""
     curves = [plot_data.curve(density) for density in fits]
     if plot_data.as_masses:  # no count lies below zero
         curves = [(x[x >= 0], y[x >= 0]) for x, y in curves]
@@ -59,48 +59,34 @@ def densities(
     traces = []
     for at, ((x, y), scale) in enumerate(zip(curves, scales, strict=True)):
         style, name, heights = _style(groups, at), _name(groups[at]), y * scale
-        look: dict[str, Any] = {"mode": "lines+markers" if plot_data.as_masses else "lines"}
+        options: dict[str, Any] = {"mode": "lines+markers" if plot_data.as_masses else "lines"}
         if ridges:
             base = np.array([at, at])
             traces.append(line(x[[0, -1]], base, name, {"width": 0}, hovertemplate=None))
             traces[-1]["hoverinfo"] = "skip"
-            look |= {"customdata": heights, "hovertemplate": "%{x}: %{customdata:.3~g}"}
-            look |= {"fill": "tonexty", "fillcolor": faded(style["color"], 0.3)}
+            options |= {"customdata": heights, "hovertemplate": "%{x}: %{customdata:.3~g}"}
+            options |= {"fill": "tonexty", "fillcolor": faded(style["color"], 0.3)}
             heights = at - 1.3 * np.minimum(heights / top, 1)
         else:
-            name += _piles(plot_data, groups[at])
+            name += _point_mass_note(plot_data, groups[at])
         if not ridges and len(groups) <= 4 and not plot_data.as_masses:
-            look |= {"fill": "tozeroy", "fillcolor": faded(style["color"], 0.12)}
-        traces.append(line(x, heights, name, style, **look))
-    y_title = height_title(plot_data) + (" × share of rows" if scales.min() < 1 else "")
+            options |= {"fill": "tozeroy", "fillcolor": faded(style["color"], 0.12)}
+        traces.append(line(x, heights, name, style, **options))
+    y_title = height_title(plot_data) + (" × proportion of rows" if scales.min() < 1 else "")
     figure = chart(traces, column_name(plot_data), "" if ridges else y_title, plot_data.log)
     figure.update_xaxes(range=np.log10(plot_data.window) if plot_data.log else plot_data.window)
-    _mark_masses(figure, plot_data)
+    mark_point_masses(figure, plot_data, sizes=False)
     if not ridges:
         return figure.update_yaxes(range=[0, 1.08 * top])
     axis = _group_axis(groups, range=[len(groups) - 0.9, -1.4])
-    return _tall(figure.update_layout(showlegend=False, yaxis=axis), len(groups))
+    return _fit_height(figure.update_layout(showlegend=False, yaxis=axis), len(groups))
 
 
-def _piles(plot_data: PlotData, group: Group) -> str:
+def _point_mass_note(plot_data: PlotData, group: Group) -> str:
     """A curve cannot show a point mass, so the legend does."""
-    shares = zip(plot_data.masses, group.data.mass_weights / group.data.n_eff, strict=False)
-    piles = ", ".join(f"{share:.0%} at {digits.exact(value)}" for (value, _), share in shares)
-    return f" ({piles})" if piles else ""
-
-
-def _mark_masses(figure: go.Figure, plot_data: PlotData) -> None:
-    low, high = plot_data.window
-    for value in (value for value, _ in plot_data.masses if low <= value <= high):
-        figure.add_shape(type="line", x0=value, x1=value, y0=0, y1=1, yref="paper", line=GUIDE)
-        figure.add_annotation(
-            x=np.log10(value) if plot_data.log else value,
-            y=1,
-            yref="paper",
-            text=f"pile at {digits.exact(value)}",
-            xanchor="right" if value > (low + high) / 2 else "left",
-            showarrow=False,
-        )
+    pairs = zip(plot_data.masses, group.data.mass_weights / group.data.n_eff, strict=False)
+    note = ", ".join(f"{p:.0%} at {digits.exact(value)}" for (value, _), p in pairs)
+    return f" ({note})" if note else ""
 
 
 def _dots(x: Any, y: Any, low: Any, high: Any, name: str, colour: Any) -> dict[str, Any]:
@@ -135,18 +121,20 @@ def percentiles(
 
 
 def gains(groups: Sequence[Group], table: pd.DataFrame) -> go.Figure:
-    colours, reach = [_colour(groups, at) for at in table.index], 2 * table.gain_se
-    dots = _dots(table.gain, table.index, table.gain - reach, table.gain + reach, "Gain", colours)
+    colours, margin = [_colour(groups, at) for at in table.index], 2 * table.gain_se
+    dots = _dots(table.gain, table.index, table.gain - margin, table.gain + margin, "Gain", colours)
     figure = chart([dots], "Gain over the pooled density, nats per row", "")
     figure.update_xaxes(zeroline=True, zerolinecolor=GREY, rangemode="tozero")
     axis = _group_axis(groups, range=[len(groups) - 0.5, -0.5])
-    return _tall(figure.update_layout(yaxis=axis), len(groups))
+    return _fit_height(figure.update_layout(yaxis=axis), len(groups))
 
 
-def along(plot_data: PlotData, groups: Sequence[Group], x: Array, chances: Array) -> go.Figure:
+def along(
+    plot_data: PlotData, groups: Sequence[Group], x: Array, probabilities: Array
+) -> go.Figure:
     traces = [
         line(x, row, _name(groups[at]), _style(groups, at), hovertemplate="%{x}: %{y:.1%}")
-        for at, row in enumerate(chances)
+        for at, row in enumerate(probabilities)
     ]
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
     return chart(
@@ -154,31 +142,36 @@ def along(plot_data: PlotData, groups: Sequence[Group], x: Array, chances: Array
     )
 
 
-def plane(groups: Sequence[Group], x: Array, y: Array, chances: Array) -> go.Figure:
-    """A group's colour is as strong as its probability. The dots are some of its rows."""
+def plane(groups: Sequence[Group], x: Array, y: Array, probabilities: Array) -> go.Figure:
+    """Posterior probabilities of the groups as opacity, under a subsample of their rows."""
     shades, dots = [], []
     for at, group in enumerate(groups):
         colour = _colour(groups, at)
         scale = [[0, faded(colour, 0)], [1, faded(colour, 0.35)]]
-        shade = {"type": "heatmap", "x": x, "y": y, "z": np.round(100 * chances[at]).astype("u1")}
+        shade = {
+            "type": "heatmap",
+            "x": x,
+            "y": y,
+            "z": np.round(100 * probabilities[at]).astype("u1"),
+        }
         shade |= {"zmin": 0, "zmax": 100, "zsmooth": "best", "colorscale": scale}
         shades.append(shade | {"showscale": False, "hoverinfo": "skip"})
-        across, up = group.data.subsample(PLANE_ROWS // len(groups)).values.T
+        xs, ys = group.data.subsample(PLANE_ROWS // len(groups)).values.T
         marker = {"color": colour, "size": 5}
-        dots.append(line(across, up, _name(group), {}, mode="markers", marker=marker))
+        dots.append(line(xs, ys, _name(group), {}, mode="markers", marker=marker))
     figure = chart([*shades, *dots], groups[0].data.names[0], groups[0].data.names[1])
     return figure.update_layout(xaxis_range=x[[0, -1]], yaxis_range=y[[0, -1]])
 
 
 def cell_text(words: np.ndarray) -> dict[str, Any]:
-    """Over a heatmap, whose own text would not follow the theme."""
+    """Text to lay over a heatmap, whose built-in text would not follow the theme."""
     y, x = np.indices(words.shape).reshape(2, -1)
     trace = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": words.ravel().tolist()}
     return trace | {"hoverinfo": "skip", "showlegend": False, "textfont": {"size": 13}}
 
 
 def confusion(groups: Sequence[Group], counts: Array) -> go.Figure:
-    """Shaded by the share of each true group, so that a small group's errors show too."""
+    """A confusion matrix, shaded by row proportions so that a small group's errors show too."""
     cells = {
         "type": "heatmap",
         "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300),
@@ -197,4 +190,4 @@ def confusion(groups: Sequence[Group], counts: Array) -> go.Figure:
     figure = chart(
         [cells, cell_text(words)], "Predicted group", "True group", height=320
     ).update_layout(axes)
-    return _tall(figure, len(groups))
+    return _fit_height(figure, len(groups))

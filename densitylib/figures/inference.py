@@ -1,4 +1,4 @@
-"""Charts of parameters: the likelihood's shape, beliefs, and Markov chains."""
+"""Charts of parameters: likelihood surfaces, priors and posteriors, and MCMC traces."""
 
 from collections.abc import Mapping, Sequence
 
@@ -28,25 +28,27 @@ STYLES = {
     "Variational": {"color": GREEN, "dash": "dot"},
     "MCMC": {"color": BLUE},
 }
-DROP_95 = {1: -1.92, 2: -3.0}  # half the chi-squared quantile, by the number of parameters
-DROP = "Log-likelihood below its peak"
+LOG_RATIO_95 = {1: -1.92, 2: -3.0}  # minus half the chi-squared 95% quantile, by its df
+LOG_RATIO_TITLE = "Relative log-likelihood"
 
 
 def surface(
-    names: Sequence[str], axes: Sequence[Array], drops: Array, peak: Sequence[float]
+    names: Sequence[str], axes: Sequence[Array], log_ratios: Array, mle: Sequence[float]
 ) -> go.Figure:
-    drops, level = np.maximum(drops, -12).astype("f4"), DROP_95[len(names)]
+    log_ratios, level = np.maximum(log_ratios, -12).astype("f4"), LOG_RATIO_95[len(names)]
     if len(names) == 1:
         limit = line(axes[0][[0, -1]], [level] * 2, "95% interval", {"color": RED, "dash": "dot"})
         return chart(
-            [line(axes[0], drops, "Log-likelihood", {"color": BLUE}), limit], names[0], DROP
+            [line(axes[0], log_ratios, "Log-likelihood", {"color": BLUE}), limit],
+            names[0],
+            LOG_RATIO_TITLE,
         )
-    grid = {"type": "contour", "x": axes[0], "y": axes[1], "z": drops}
+    grid = {"type": "contour", "x": axes[0], "y": axes[1], "z": log_ratios}
     shades = grid | {
         "colorscale": [[0, faded(SKY, 0)], [0.1, SKY], [1, "#0b3c66"]],
         "contours": {"start": -9, "end": -1, "size": 1},
         "line": {"width": 0},
-        "colorbar": {"title": {"text": DROP, "side": "right"}, "thickness": 12},
+        "colorbar": {"title": {"text": LOG_RATIO_TITLE, "side": "right"}, "thickness": 12},
         "hovertemplate": "%{x}, %{y}: %{z:.2f}<extra></extra>",
     }
     region = grid | {
@@ -56,12 +58,12 @@ def surface(
         "hoverinfo": "skip",
     }
     estimate = line(
-        peak[:1], peak[1:], "Estimate", {}, mode="markers", marker={"color": ORANGE, "size": 9}
+        mle[:1], mle[1:], "Estimate", {}, mode="markers", marker={"color": ORANGE, "size": 9}
     )
     return chart([shades, region, estimate], names[0], names[1])
 
 
-def beliefs(
+def posterior_curves(
     name: str, x: Array, heights: Mapping[str, Array], summary: ParameterSummary
 ) -> go.Figure:
     """The credible interval is shaded under the posterior, or under MCMC's estimate of it."""
@@ -86,7 +88,7 @@ def beliefs(
     return chart(
         [*traces, shade, *marks],
         name,
-        "Density of belief",
+        "Probability density",
         xaxis_range=x[[0, -1]],
         yaxis_rangemode="tozero",
     )

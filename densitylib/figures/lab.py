@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from densitylib.figures.fit import GUIDE
 from densitylib.figures.groups import cell_text
 from densitylib.figures.style import (
     BLUE,
@@ -19,6 +18,7 @@ from densitylib.figures.style import (
     line,
     literal,
     model_line,
+    vertical_line,
 )
 from densitylib.teaching.contest import METHODS
 from densitylib.teaching.matching import Matching
@@ -74,11 +74,11 @@ def convergence(table: pd.DataFrame, rows: int) -> go.Figure:
         for key, model in METHODS.items()
     ]
     figure = chart(traces, "Rows", "KL divergence from the truth, nats", True, yaxis=_POWERS)
-    return _marked(figure.update_xaxes(tickvals=table.index, tickformat=","), rows)
+    return vertical_line(figure.update_xaxes(tickvals=table.index, tickformat=","), rows)
 
 
 def overfitting(curve: pd.DataFrame, shown: int) -> go.Figure:
-    """`curve` has the setting first, from stiff to free. `shown` is one of its rows."""
+    """`curve` has the setting first, from least to most flexible. `shown` is one of its rows."""
     name = str(curve.columns[0])
     x = curve[name]
     traces = [
@@ -90,31 +90,31 @@ def overfitting(curve: pd.DataFrame, shown: int) -> go.Figure:
     figure.update_xaxes(tickvals=x[::2], tickformat=".3~g")
     if x.iloc[0] > x.iloc[-1]:
         figure.update_xaxes(autorange="reversed")
-    return _marked(figure, x.iloc[shown])
+    return vertical_line(figure, x.iloc[shown])
 
 
 def matching(result: Matching) -> go.Figure:
     levels = {"start": result.exact.min() + 0.02, "end": result.exact.min() + 0.43, "size": 0.1}
     surfaces = [
-        ("KL divergence", result.exact, "Smallest divergence", result.closest, GREY, "dash"),
-        ("From the rows", result.estimated, "Largest likelihood", result.likeliest, BLUE, "solid"),
+        ("KL divergence", result.exact, "Minimum divergence", result.closest, GREY, "dash"),
+        ("Sample estimate", result.estimated, "Maximum likelihood", result.likeliest, BLUE, "solid"),
     ]
     traces = []
     for name, heights, best, (mean, sd), colour, dash in surfaces:
-        lift = heights.min() - result.exact.min()  # a constant moves no minimum
-        rings = {"type": "contour", "x": result.means, "y": result.sds, "z": heights - lift}
-        rings |= {"contours": levels | {"coloring": "none"}, "name": name, "hoverinfo": "skip"}
-        traces.append(rings | {"line": {"color": colour, "dash": dash, "width": 1.5}})
+        offset = heights.min() - result.exact.min()  # a constant moves no minimum
+        contours = {"type": "contour", "x": result.means, "y": result.sds, "z": heights - offset}
+        contours |= {"contours": levels | {"coloring": "none"}, "name": name, "hoverinfo": "skip"}
+        traces.append(contours | {"line": {"color": colour, "dash": dash, "width": 1.5}})
         marker = {"color": colour, "size": 11, "symbol": "x" if dash == "dash" else "circle"}
         traces.append(line([mean], [sd], best, {}, mode="markers", marker=marker))
     return chart(traces, "Mean of the Normal", "Standard deviation of the Normal")
 
 
-def estimates(found: Sequence[Estimates], title: str, law: str = "theory") -> go.Figure:
-    """Each estimator's values over the repeats, under the curve that they should follow."""
+def estimates(estimators: Sequence[Estimates], title: str, label: str = "theory") -> go.Figure:
+    """Each estimator's simulated sampling distribution, under its theoretical density."""
     traces = []
-    for each, colour in zip(found, ESTIMATE_COLOURS[len(found) == 1 :], strict=False):
-        low, high = each.law.ppf([0.0005, 0.998 if each.law.family.positive else 0.9995])
+    for each, colour in zip(estimators, ESTIMATE_COLOURS[len(estimators) == 1 :], strict=False):
+        low, high = each.exact.ppf([0.0005, 0.998 if each.exact.family.positive else 0.9995])
         low, high = (
             min(low, np.quantile(each.values, 0.002)),
             max(high, np.quantile(each.values, 0.995)),
@@ -125,8 +125,10 @@ def estimates(found: Sequence[Estimates], title: str, law: str = "theory") -> go
         fill = {"fill": "tozeroy", "fillcolor": faded(colour, 0.3)}
         traces.append(line(*outline, each.name, {"width": 0}, **fill))
         x = np.linspace(edges[:2].mean(), high, 200)
-        traces.append(line(x, each.law.pdf(x), f"{each.name}: {law}", {"color": colour}))
-    return _marked(chart(traces, title, "Probability density", height=400), found[0].target)
+        traces.append(line(x, each.exact.pdf(x), f"{each.name}: {label}", {"color": colour}))
+    return vertical_line(
+        chart(traces, title, "Probability density", height=400), estimators[0].target
+    )
 
 
 def consistency(table: pd.DataFrame) -> go.Figure:
@@ -138,8 +140,4 @@ def consistency(table: pd.DataFrame) -> go.Figure:
         traces.append(line(rows.rows, rows.exact, str(name), {"color": colour}))
         traces.append(line(rows.rows, rows.simulated, str(name), {}, **dots))
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02]}
-    return chart(traces, "Rows in a sample, N", "Chance of missing by over ε", True, yaxis=axis)
-
-
-def _marked(figure: go.Figure, x: float) -> go.Figure:
-    return figure.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=GUIDE)
+    return chart(traces, "Rows in a sample, N", "Probability of an error over ε", True, yaxis=axis)

@@ -5,15 +5,24 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from densitylib.core import digits
-from densitylib.figures.style import GREY, SHORT, chart, line, literal, model_colours, model_line
+from densitylib.figures.style import (
+    GREY,
+    SHORT,
+    chart,
+    line,
+    literal,
+    model_colours,
+    model_line,
+    vertical_line,
+)
 
 
 def gaps(table: pd.DataFrame) -> go.Figure:
-    """Bars reach two paired standard errors, so one that touches zero is close to the best."""
+    """Error bars are two paired standard errors: one that covers zero is close to the best."""
     colours = list(model_colours(table.index).values())
-    # One model far behind would squeeze the others together, so it waits at the edge.
-    reach = (table.gap + 2 * table.gap_se).to_numpy()
-    edge = min(reach.max(), 6 * np.median(reach)) * 1.05 or 1.0
+    # One model far behind would squeeze the others together, so it is drawn at the edge.
+    upper = (table.gap + 2 * table.gap_se).to_numpy()
+    edge = min(upper.max(), 6 * np.median(upper)) * 1.05 or 1.0
     symbols = np.where(table.close_to_best, "circle", "circle-open")
     points = {
         "type": "scatter",
@@ -56,15 +65,7 @@ def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
     )
     wide = curve[name].min() > 0 and curve[name].max() > 15 * curve[name].min()
     figure = chart([trace], name.capitalize(), "Validation log-likelihood, nats per row", wide)
-    figure.add_shape(
-        type="line",
-        x0=current,
-        x1=current,
-        y0=0,
-        y1=1,
-        yref="paper",
-        line={"color": GREY, "dash": "dot"},
-    )
+    vertical_line(figure, current)
     at = np.log10(current) if wide else current
     return figure.add_annotation(
         x=at,
@@ -76,9 +77,9 @@ def validation(curve: pd.DataFrame, key: str, current: float) -> go.Figure:
     )
 
 
-def weights(shares: pd.DataFrame) -> go.Figure:
-    colours = list(model_colours(shares.index).values())
-    bars = {"type": "bar", "orientation": "h", "x": shares.weight, "y": shares.model}
+def weights(table: pd.DataFrame) -> go.Figure:
+    colours = list(model_colours(table.index).values())
+    bars = {"type": "bar", "orientation": "h", "x": table.weight, "y": table.model}
     figure = chart(
         [bars | {"marker": {"color": colours}}], "Weight in the ensemble", "", height=SHORT
     )

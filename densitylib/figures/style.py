@@ -1,4 +1,4 @@
-"""The look that all charts share, and the one place where text from a file enters a chart."""
+"""The style of all charts, and the escaping of text that comes from a file."""
 
 import html
 import zlib
@@ -22,7 +22,7 @@ _OTHER_HUES = (ORANGE, SKY, PINK)
 
 
 def literal(text: object) -> str:
-    """Plotly reads tags in any label, and %{...} in a hover template."""
+    """Escape text, since Plotly reads tags in any label and %{...} in a hover template."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
@@ -36,10 +36,10 @@ def model_line(key: str) -> dict[str, Any]:
 
 
 def model_colours(keys: Iterable[str]) -> dict[str, str]:
-    """For models side by side: families, which outnumber the hues, take theirs in turn."""
+    """Colours for models side by side. Families outnumber the hues, so they cycle through them."""
     spare = cycle(_OTHER_HUES)
-    own = {key: model_line(key)["color"] for key in keys}
-    return {key: next(spare) if hue in _OTHER_HUES else hue for key, hue in own.items()}
+    hues = {key: model_line(key)["color"] for key in keys}
+    return {key: next(spare) if hue in _OTHER_HUES else hue for key, hue in hues.items()}
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -75,6 +75,11 @@ def axis_type(log: bool) -> dict[str, Any]:
 def line(x: Any, y: Any, name: str, style: dict[str, Any], **more: Any) -> dict[str, Any]:
     trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": literal(name)}
     return trace | {"line": style, "hovertemplate": "%{x}: %{y:.3~g}"} | more
+
+
+def vertical_line(figure: go.Figure, x: float, width: float = 1) -> go.Figure:
+    style = {"color": GREY, "width": width, "dash": "dot"}
+    return figure.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=style)
 
 
 def band(x: Any, low: Any, high: Any, name: str, colour: str) -> list[dict[str, Any]]:

@@ -9,7 +9,10 @@ from densitylib.core.errors import DataError
 
 FEWEST_ROWS = 3  # one each to train, validate and test
 MOST_LEVELS = 1000  # that a person can pick from
-LOOKED_AT = 2000  # rows; enough to tell what a column is
+SAMPLE_ROWS = 2000  # rows that are inspected to classify a column
+YEARS = (1800, 2100)  # whole numbers in this range are taken for years
+FEW_VALUES = 6  # with fewer distinct values, a column is likely a rating or a code
+FEW_LEVELS = 12  # text with at most this many levels is offered first as groups
 NOT_A_MEASUREMENT = re.compile(
     r"(^|[\W_])(id|key|index|row|line|no|nr|code|zip|postcode|phone|year|yyyy|month|day|date"
     r"|timestamp|label|class)([\W_]*$)|^unnamed|(?-i:[a-z](Id|ID)$)",
@@ -46,19 +49,21 @@ def numeric_columns(frame: pd.DataFrame) -> list[str]:
 
 def measurements(frame: pd.DataFrame) -> list[str]:
     """The numeric columns that look measured; if none does, those that come closest."""
-    doubts = {name: _doubt(frame[name]) for name in numeric_columns(frame)}
-    least = min(doubts.values(), default=0)
-    return [name for name, doubt in doubts.items() if doubt == least]
+    ranks = {name: _measurement_rank(frame[name]) for name in numeric_columns(frame)}
+    best = min(ranks.values(), default=0)
+    return [name for name, rank in ranks.items() if rank == best]
 
 
 def label_columns(frame: pd.DataFrame) -> list[str]:
     """Columns whose values repeat, text first, as most likely to name groups."""
     numeric, values = numeric_columns(frame), {str(n): _distinct(c) for n, c in frame.items()}
-    most = max(min(len(frame), LOOKED_AT) / 2, 2)
-    repeating = [name for name, own in values.items() if 2 <= len(own) <= most]
+    most = max(min(len(frame), SAMPLE_ROWS) / 2, 2)
+    repeating = [name for name, distinct in values.items() if 2 <= len(distinct) <= most]
     whole = [n for n in repeating if frame[n].dtype.kind in "fiu" and not (values[n] % 1).any()]
     named = [name for name in whole if NOT_A_MEASUREMENT.search(name)]
-    text = sorted((n for n in repeating if n not in numeric), key=lambda n: len(values[n]) > 12)
+    text = sorted(
+        (n for n in repeating if n not in numeric), key=lambda n: len(values[n]) > FEW_LEVELS
+    )
     return list(dict.fromkeys(text + named + whole))
 
 
@@ -85,9 +90,9 @@ def require_measurement(frame: pd.DataFrame) -> None:
 
 
 def sample(column: pd.Series) -> pd.Series:
-    if len(column) <= LOOKED_AT:
+    if len(column) <= SAMPLE_ROWS:
         return column
-    return column.iloc[np.linspace(0, len(column) - 1, LOOKED_AT).astype(int)]
+    return column.iloc[np.linspace(0, len(column) - 1, SAMPLE_ROWS).astype(int)]
 
 
 def _distinct(column: pd.Series) -> pd.Series:
@@ -96,7 +101,8 @@ def _distinct(column: pd.Series) -> pd.Series:
     return values if len(values) > 1 else column.drop_duplicates().dropna()
 
 
-def _doubt(column: pd.Series) -> int:
+def _measurement_rank(column: pd.Series) -> int:
+    """0 for a measurement, 1 for few values, 2 for an identifier or a year, 3 for a constant."""
     if isinstance(column.dtype, pd.IntervalDtype):
         return 0
     values = sample(column).dropna().to_numpy(float)
@@ -106,7 +112,7 @@ def _doubt(column: pd.Series) -> int:
         return 3
     whole = not (values % 1).any()
     serial = whole and len(values) > 10 and bool((np.diff(values) > 0).all())
-    years = whole and values.min() >= 1800 and values.max() <= 2100
+    years = whole and values.min() >= YEARS[0] and values.max() <= YEARS[1]
     if serial or years or NOT_A_MEASUREMENT.search(str(column.name)):
         return 2
-    return int(distinct < min(6, len(values) / 2))
+    return int(distinct < min(FEW_VALUES, len(values) / 2))

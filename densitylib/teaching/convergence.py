@@ -1,4 +1,4 @@
-"""How fast each method closes in on a known density as rows are added."""
+"""Each method's KL divergence from a reference distribution, as the sample grows."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ SIZES = (30, 100, 300, 1000, 3000, 10_000)
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One growing sample."""
+    """The fits to nested samples of each size."""
 
     divergences: pd.DataFrame  # (rows, method), in nats
     samples: dict[int, Observations]

@@ -1,4 +1,4 @@
-"""Training against validation likelihood, as a model is given more freedom."""
+"""Training against validation likelihood, as a model becomes more flexible."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from densitylib.estimators.mixture.estimator import Mixture
 
 STEPS = 12
 VALIDATION_ROWS = 2000
-# From the stiffest setting to the freest. The priors that hold overfitting back are all but off.
+# From the least to the most flexible setting. Priors are near 0, so that overfitting shows.
 LADDERS: dict[str, Sequence[Estimator]] = {
     "kde": [Kde(multiple=float(multiple)) for multiple in np.geomspace(6, 0.04, STEPS)],
     "histogram": [
@@ -41,9 +41,9 @@ class Sweep:
 
 def sweep(key: str, training: Observations, validation: Observations) -> Sweep:
     require_fit(LADDERS[key][0], training)
-    ladder = [step for step in LADDERS[key] if not step.objection(training.without_masses)]
-    fits = [fit_one(step, training) for step in ladder]
-    curve = pd.DataFrame(step.chosen(training.without_masses) for step in ladder)
+    path = [step for step in LADDERS[key] if not step.objection(training.without_masses)]
+    fits = [fit_one(step, training) for step in path]
+    curve = pd.DataFrame(step.chosen(training.without_masses) for step in path)
     for name, rows in (("training", training), ("validation", validation)):
         scores = Floor.fit(rows, training).mix(np.array([log_scores(f, rows) for f in fits]))
         curve[name] = scores @ rows.weights / rows.n_eff

@@ -1,4 +1,4 @@
-"""Estimators under repeated sampling, beside what theory says. Rows are x = theta + N(0, 1)."""
+"""Sampling distributions of estimators, simulated and exact. Rows are x = theta + N(0, 1)."""
 
 from dataclasses import dataclass
 
@@ -11,31 +11,31 @@ from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.estimators.parametric.density import ParametricDensity, distribution
 from densitylib.teaching.truth import Truth
 
-REPEATS = 4000
+REPEATS = 4000  # a simulated probability then has a standard error under 0.01
 CONSISTENCY_ROWS = np.unique(np.geomspace(1, 500, 20).round().astype(int))
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """One estimate from each repeated sample, and the exact law that they follow."""
+    """One estimate from each repeated sample, and their exact sampling distribution."""
 
     name: str
     values: Array
-    law: ParametricDensity
+    exact: ParametricDensity
     target: float
 
     def errors(self) -> dict[str, tuple[float, float]]:
         """Simulated and exact."""
-        mean, sd = self.law.moments()
+        mean, sd = self.exact.moments()
         bias = np.array([self.values.mean(), mean]) - self.target
         variance = np.array([self.values.var(), sd**2])
         errors = {"Bias": bias, "Variance": variance, "Mean squared error": bias**2 + variance}
         return {name: (float(pair[0]), float(pair[1])) for name, pair in errors.items()}
 
-    def misses(self, tolerance: float) -> tuple[float, float]:
-        """The chance of an error beyond the tolerance: simulated and exact."""
-        exact = self.law.cdf(self.target - tolerance) + self.law.sf(self.target + tolerance)
-        return float(np.mean(np.abs(self.values - self.target) > tolerance)), float(exact)
+    def error_probability(self, tolerance: float) -> tuple[float, float]:
+        """The probability of an error beyond the tolerance: simulated and exact."""
+        tails = self.exact.cdf(self.target - tolerance) + self.exact.sf(self.target + tolerance)
+        return float(np.mean(np.abs(self.values - self.target) > tolerance)), float(tails)
 
 
 def samples(theta: float, rows: int, seed: int) -> Array:
@@ -45,8 +45,8 @@ def samples(theta: float, rows: int, seed: int) -> Array:
 
 def _weighted_sum(name: str, x: Array, weight: float, theta: float) -> Estimates:
     rows = x.shape[1]
-    law = distribution("normal", mean=weight * rows * theta, sd=weight * rows**0.5)
-    return Estimates(name, weight * x.sum(axis=1), law, theta)
+    exact = distribution("normal", mean=weight * rows * theta, sd=weight * rows**0.5)
+    return Estimates(name, weight * x.sum(axis=1), exact, theta)
 
 
 def first_value(x: Array, theta: float) -> Estimates:
@@ -63,7 +63,7 @@ def shrunk_mean(x: Array, theta: float, prior_sd: float) -> Estimates:
 
 
 def variances(x: Array) -> list[Estimates]:
-    """The summed squares about the mean are chi-squared with one degree of freedom fewer."""
+    """The unbiased and the ML variance. The sum of squares is chi-squared with N - 1 df."""
     rows = x.shape[1]
     squares = rows * x.var(axis=1)
     return [
@@ -73,27 +73,27 @@ def variances(x: Array) -> list[Estimates]:
 
 
 def consistency(theta: float, prior_sd: float, tolerance: float, seed: int) -> pd.DataFrame:
-    """rows, name, simulated, exact: the chance of missing theta by more than the tolerance."""
+    """rows, name, simulated, exact: P(|estimate - theta| > tolerance)."""
     everything, table = samples(theta, CONSISTENCY_ROWS[-1], seed), []
     for rows in CONSISTENCY_ROWS:
         x = everything[:, :rows]
         for each in (first_value(x, theta), mean(x, theta), shrunk_mean(x, theta, prior_sd)):
-            table.append((rows, each.name, *each.misses(tolerance)))
+            table.append((rows, each.name, *each.error_probability(tolerance)))
     return pd.DataFrame(table, columns=["rows", "name", "simulated", "exact"])
 
 
 def standardised_means(truth: Truth, rows: int, seed: int) -> Estimates:
-    """sqrt(n) (mean - mu) / sigma, whose law is the standard Normal only in the limit."""
+    """sqrt(n) (mean - mu) / sigma, which is standard Normal only in the limit."""
     means = truth.density.rvs(REPEATS * rows, seed).reshape(REPEATS, rows).mean(axis=1)
     scores = (means - truth.nodes.mean) * rows**0.5 / truth.nodes.sd
     return Estimates("Means", scores, distribution("normal", mean=0, sd=1), 0.0)
 
 
-def largest_gap(values: Array, law: UnivariateDensity) -> float:
-    """Between the two cumulative shares: the Kolmogorov distance."""
-    return float(stats.kstest(values, law.cdf).statistic)
+def kolmogorov_distance(values: Array, exact: UnivariateDensity) -> float:
+    """The largest difference between the empirical CDF and the exact one."""
+    return float(stats.kstest(values, exact.cdf).statistic)
 
 
-def chance_gap() -> float:
-    """The gap that the repeats stay within 95% of the time when the law is exact."""
+def critical_distance() -> float:
+    """The 5% critical value of that distance, for `REPEATS` values."""
     return float(stats.kstwobign.isf(0.05) / REPEATS**0.5)

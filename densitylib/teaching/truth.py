@@ -1,4 +1,4 @@
-"""Draws from a known density, and exact averages under it."""
+"""Samples from a reference distribution, and expectations under it by quadrature."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -16,16 +16,16 @@ from densitylib.teaching.reference_distributions import REFERENCE_DISTRIBUTIONS
 # A point mass has no density to compare a curve with.
 CONTINUOUS = {
     key: name
-    for key, (name, law) in REFERENCE_DISTRIBUTIONS.items()
-    if not isinstance(law, Inflated)
+    for key, (name, density) in REFERENCE_DISTRIBUTIONS.items()
+    if not isinstance(density, Inflated)
 }
-SCORES = np.linspace(-7, 7, 1500)  # even steps in normal scores reach far into both tails
+NORMAL_SCORES = np.linspace(-7, 7, 1500)  # even steps in normal scores reach far into both tails
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
     density: UnivariateDensity
-    nodes: Observations  # quantiles, weighted so that an average over them is an integral
+    nodes: Observations  # quadrature nodes and weights
 
     def draw(self, rows: int, *seeds: int) -> Observations:
         """With the same seeds, a larger sample begins with the rows of a smaller one."""
@@ -36,9 +36,9 @@ class Truth:
         return -float(self.nodes.weights @ self.density.logpdf(self.nodes.values))
 
     def divergence(self, fit: UnivariateDensity, training: Observations) -> float:
-        """KL(truth || fit) = -entropy - E[log fit], with the leaderboard's floor under the fit.
+        """KL(truth || fit) = -entropy - E[log fit], with the fit floored as on the leaderboard.
 
-        Without the floor, every histogram of an unbounded density would be infinitely far off.
+        Without the floor, every histogram of an unbounded density would have infinite divergence.
         """
         scores = Floor.fit(self.nodes, training).mix(fit.logpdf(self.nodes.values))
         return -self.entropy - float(self.nodes.weights @ scores)
@@ -47,5 +47,5 @@ class Truth:
 @cache
 def truth(key: str) -> Truth:
     density = REFERENCE_DISTRIBUTIONS[key][1]
-    nodes, weights = density.ppf(ndtr(SCORES)), np.exp(-(SCORES**2) / 2)
+    nodes, weights = density.ppf(ndtr(NORMAL_SCORES)), np.exp(-(NORMAL_SCORES**2) / 2)
     return Truth(density, Observations(nodes, nodes, weights / weights.sum()))

@@ -24,10 +24,10 @@ from densitylib.teaching.truth import truth
         ("heavy_tails", stats.t(2.5)),
     ],
 )
-def test_averages_under_the_truth_agree_with_scipy(key, law):
+def test_averages_under_the_truth_agree_with_scipy(key, exact):
     known = truth(key)
-    assert known.entropy == pytest.approx(law.entropy(), abs=1e-6)
-    assert known.nodes.sd == pytest.approx(law.std(), rel=0.005)
+    assert known.entropy == pytest.approx(exact.entropy(), abs=1e-6)
+    assert known.nodes.sd == pytest.approx(exact.std(), rel=0.005)
 
 
 def test_the_divergence_between_normals_has_its_closed_form():
@@ -85,7 +85,7 @@ def test_simulated_estimates_follow_their_exact_laws(rows):
     x = sampling.samples(1.5, rows, 0)
     means = sampling.first_value(x, 1.5), sampling.mean(x, 1.5), sampling.shrunk_mean(x, 1.5, 0.5)
     for each in (*means, *sampling.variances(x)):
-        assert stats.kstest(each.values, each.law.cdf).pvalue > 0.001, each.name
+        assert stats.kstest(each.values, each.exact.cdf).pvalue > 0.001, each.name
     assert sampling.variances(x)[1].errors()["Bias"][1] == pytest.approx(-1 / rows)
 
 
@@ -109,7 +109,7 @@ def test_means_of_exponentials_are_gamma_and_then_normal():
     few, many = (sampling.standardised_means(truth("exponential"), n, 0) for n in (3, 300))
     assert stats.kstest(few.values, stats.gamma(3, -(3**0.5), 3**-0.5).cdf).pvalue > 0.001
     assert (
-        sampling.largest_gap(many.values, many.law)
+        sampling.kolmogorov_distance(many.values, many.exact)
         < 0.03
-        < sampling.largest_gap(few.values, few.law)
+        < sampling.kolmogorov_distance(few.values, few.exact)
     )

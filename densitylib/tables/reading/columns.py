@@ -20,7 +20,7 @@ def is_filled(cells: pa.ChunkedArray) -> np.ndarray:
 
 
 def may_be_numeric(cells: pa.ChunkedArray) -> bool:
-    """A quick look that spares columns of plain text the parsing."""
+    """A quick test on a sample, so that columns of plain text need not be parsed."""
     some = sample(cells)
     numbers = matches(some, number_pattern(".")) | matches(some, number_pattern(","))
     words = ~numbers & ~matches(some, MISSING)
@@ -28,12 +28,12 @@ def may_be_numeric(cells: pa.ChunkedArray) -> bool:
 
 
 def is_measurement(cells: pa.ChunkedArray, numbers: Numbers, kept: np.ndarray) -> bool:
-    """Whether the kept cells are numbers, but for a few strays, and not codes."""
+    """Whether the kept cells are numbers, apart from a few words, and are not codes."""
     is_number = kept & ~np.isnan(numbers.values)
     count, strays = int(is_number.sum()), cells.filter(kept & numbers.is_word)
     if count == 0 or len(strays) > count:
         return False
-    # A recurring word such as "absent" marks a gap, but many cells with digits are codes.
+    # A recurring word such as "absent" marks a missing value, but many cells with digits are codes.
     few = max(1, count / 10)
     if len(strays) > few and (len(pc.unique(strays)) > 3 or matches(strays, "[0-9]").sum() > few):
         return False

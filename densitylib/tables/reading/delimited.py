@@ -10,7 +10,7 @@ from densitylib.tables.reading import columns
 from densitylib.tables.reading.grid import Grid, split_grid
 from densitylib.tables.reading.header import Layout, find_layout
 from densitylib.tables.reading.limits import limits
-from densitylib.tables.reading.marks import choose_marks, weigh
+from densitylib.tables.reading.marks import choose_marks, mark_evidence
 from densitylib.tables.reading.names import unique_names
 from densitylib.tables.reading.notes import data_rows
 from densitylib.tables.reading.numbers import Numbers, code_values, parse_numbers
@@ -72,7 +72,9 @@ def _marks(
 ) -> dict[int, Mark]:
     if decimal:
         return dict.fromkeys(candidates, decimal)
-    marks = choose_marks({names[j]: weigh(grid.columns[j]) for j in candidates}, grid.separator)
+    marks = choose_marks(
+        {names[j]: mark_evidence(grid.columns[j]) for j in candidates}, grid.separator
+    )
     return {j: marks[names[j]] for j in candidates if names[j] in marks}
 
 
@@ -89,7 +91,7 @@ def _parse(cells: pa.ChunkedArray, mark: Mark, missing: tuple[str, ...]) -> Numb
 def _select_rows(
     grid: Grid, parsed: dict[int, Numbers], header: list[str], left_out: LeftOut
 ) -> np.ndarray:
-    # Notes are still among the words here, so the bar is lower than for the finished column.
+    # Notes have not been removed yet, so more words are allowed than in the final column.
     numeric = {
         j: numbers
         for j, numbers in parsed.items()

@@ -10,7 +10,7 @@ from densitylib.tables.reading.separators import Rows, usual_width
 from densitylib.tables.reading.spelling import is_number, is_word
 
 _COMMENT = re.compile(r"#+\s|#.*:|```|sep=")
-_MAX_DETAIL_ROWS = 30
+_MAX_METADATA_ROWS = 30
 _MAX_UNIT_LENGTH = 4
 
 
@@ -48,12 +48,14 @@ def find_layout(rows: Rows, separator: str, header_row: int | None) -> Layout:
                 {line: f"Line {line} is the header", 0: "There is no header"},
             )
     # Rows whose numbers are all missing are data too.
-    gaps = (n for n, row in table.items() if _is_row_of_gaps(row, width, numeric))
+    gaps = (n for n, row in table.items() if _is_all_missing(row, width, numeric))
     return Layout(0, min(start, next(gaps, start)), [""] * width)
 
 
-def _is_row_of_gaps(row: list[str], width: int, numeric: list[int]) -> bool:
-    return len(row) == width and _filled(row) > 1 and _tally(row, numeric) == (0, 0)
+def _is_all_missing(row: list[str], width: int, numeric: list[int]) -> bool:
+    return (
+        len(row) == width and _filled(row) > 1 and _count_numbers_and_words(row, numeric) == (0, 0)
+    )
 
 
 def _mostly_numbers(cells: tuple[str, ...]) -> bool:
@@ -61,7 +63,7 @@ def _mostly_numbers(cells: tuple[str, ...]) -> bool:
     return 0 < sum(map(is_number, later)) >= sum(map(is_word, later))
 
 
-def _tally(row: list[str], numeric: list[int]) -> tuple[int, int]:
+def _count_numbers_and_words(row: list[str], numeric: list[int]) -> tuple[int, int]:
     """How many numbers and how many words a row has in the numeric columns."""
     cells = [row[j] for j in numeric if j < len(row)]
     return sum(map(is_number, cells)), sum(map(is_word, cells))
@@ -72,24 +74,24 @@ def _filled(row: list[str]) -> int:
 
 
 def _first_data_line(table: Rows, numeric: list[int]) -> int:
-    """The first row of numbers that is not a detail such as "Samples,59" above the header."""
+    """The first row of numbers that is not metadata such as "Samples,59" above the header."""
     data: list[int] = []
     for line, row in table.items():
-        if len(data) > _MAX_DETAIL_ROWS:
+        if len(data) > _MAX_METADATA_ROWS:
             break
-        numbers, words = _tally(row, numeric)
+        numbers, words = _count_numbers_and_words(row, numeric)
         if numbers and numbers >= words:
             data.append(line)
         elif (
             data
             and words > len(numeric) / 2
-            and _are_details([table[n] for n in data], line, table)
+            and _are_metadata([table[n] for n in data], line, table)
         ):
             data.clear()
     return next(iter(data or table))
 
 
-def _are_details(rows: list[list[str]], header_line: int, table: Rows) -> bool:
+def _are_metadata(rows: list[list[str]], header_line: int, table: Rows) -> bool:
     """Whether `rows` are pairs of a label and a value, above a header with more data below."""
     names = _filled(table[header_line])
     if names < 2 or header_line == max(table):
@@ -109,11 +111,11 @@ def _header_line(rows: Rows, start: int, body: list[list[str]], numeric: list[in
     ]
     if not numeric:
         return next((n for n in named if n >= start and len(rows[n]) >= width), start)
-    above = [n for n in named if n < start and _tally(rows[n], numeric)[1]]
+    above = [n for n in named if n < start and _count_numbers_and_words(rows[n], numeric)[1]]
     if _is_numbered_header(rows[start], body, numeric, alone=not above):
         return start
 
-    def merit(line: int) -> tuple[int, ...]:
+    def header_rank(line: int) -> tuple[int, ...]:
         row = rows[line]
         names = set(uncommented(row)) - {""}
         is_comment = bool(_COMMENT.match(row[0]))
@@ -123,14 +125,16 @@ def _header_line(rows: Rows, start: int, body: list[list[str]], numeric: list[in
         fits = len(names) <= width and not row[0].endswith(":")
         return fits, len(names), not is_comment, -gaps, line if is_title else -line
 
-    return max(above[-_MAX_DETAIL_ROWS:], key=merit, default=0)
+    return max(above[-_MAX_METADATA_ROWS:], key=header_rank, default=0)
 
 
 def _is_numbered_header(
     row: list[str], body: list[list[str]], numeric: list[int], alone: bool
 ) -> bool:
     """Whether a row with numbers names the columns, as in "country,2020,2021" or "0,1,2"."""
-    if alone and (_tally(row, numeric)[1] or row == ["", "0"]):  # the last is a pandas Series
+    if alone and (
+        _count_numbers_and_words(row, numeric)[1] or row == ["", "0"]
+    ):  # the last is a pandas Series
         return True
     others = [other for other in body[-3:] if other is not row]
     return counts_up(row) and not any(map(counts_up, others)) and (alone or is_word(row[0]))

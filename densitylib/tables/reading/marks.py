@@ -19,7 +19,7 @@ class Evidence:
     points: int  # cells that are numbers only with a decimal point
     commas: int
     either: pa.Array  # cells such as 2.156, whose value depends on the mark
-    has_hundreds: bool  # some cells are bare like 850, as they would be beside 2.156 for 2156
+    has_hundreds: bool  # cells such as 850, which suggest that 2.156 means 2156
 
     @property
     def mark(self) -> Mark | None:
@@ -33,20 +33,20 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
 
 
 def sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Cells from the whole length of a column, at positions that follow no period."""
+    """A fixed random sample of the cells. A regular stride could alias with the data."""
     if len(cells) <= _SAMPLE_CELLS:
         return cells
     positions = np.random.default_rng(0).choice(len(cells), _SAMPLE_CELLS, replace=False)
     return cells.take(np.sort(positions))
 
 
-def weigh(cells: pa.ChunkedArray) -> Evidence:
-    """Look at a sample, and at every cell unless that is clear."""
-    evidence = _weigh(sample(cells))
+def mark_evidence(cells: pa.ChunkedArray) -> Evidence:
+    """The evidence in a sample of the cells, or in all of them if the sample is inconclusive."""
+    evidence = _count_marks(sample(cells))
     if len(cells) <= _SAMPLE_CELLS or evidence.points + evidence.commas > 10:
         return evidence
     marked = pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ","))
-    whole = _weigh(cells.filter(marked))
+    whole = _count_marks(cells.filter(marked))
     return Evidence(whole.points, whole.commas, whole.either, evidence.has_hundreds)
 
 
@@ -55,21 +55,21 @@ def choose_marks(columns: dict[str, Evidence], separator: str) -> dict[str, Mark
     shown = {evidence.mark for evidence in columns.values() if evidence.mark}
     marks: dict[str, Mark] = {}
     for name, evidence in columns.items():
-        # One slip such as 2,5 must not divide a column of 1,234 by a thousand.
+        # One typo such as 2,5 must not divide a column of 1,234 by a thousand.
         if evidence.mark == "," and evidence.commas == 1 and len(evidence.either) >= 10:
-            raise _question(name, evidence)
+            raise _ambiguity(name, evidence)
         if evidence.mark:
             marks[name] = evidence.mark
         elif len(evidence.either) and len(shown) == 1:
             marks[name] = next(iter(shown))
         elif len(evidence.either):
             if shown or not _point_is_safe(evidence, separator):
-                raise _question(name, evidence)
+                raise _ambiguity(name, evidence)
             marks[name] = "."
     return marks
 
 
-def _weigh(cells: pa.ChunkedArray) -> Evidence:
+def _count_marks(cells: pa.ChunkedArray) -> Evidence:
     point, comma = matches(cells, number_pattern(".")), matches(cells, number_pattern(","))
     either = cells.filter(point & comma & matches(cells, "[0-9][.,][0-9]"))
     has_hundreds = bool(matches(cells, "^[1-9][0-9]{2}$").any())
@@ -86,7 +86,7 @@ def _point_is_safe(evidence: Evidence, separator: str) -> bool:
     return separator != ";" and "€" not in example and not evidence.has_hundreds
 
 
-def _question(name: str, evidence: Evidence) -> AmbiguousFile:
+def _ambiguity(name: str, evidence: Evidence) -> AmbiguousFile:
     example = evidence.either[0].as_py()
     as_point = example.replace(",", "")
     as_comma = example.replace(".", "").replace(",", ".")

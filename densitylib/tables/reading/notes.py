@@ -29,7 +29,7 @@ def data_rows(
     is_comment = pc.starts_with(grid.columns[0], "# ").to_numpy()
     if is_comment.mean() < 0.5:
         leave_out(is_comment, "comment")
-    leave_out(_closing_details(grid, filled), "note")
+    leave_out(_trailing_notes(grid, filled), "note")
     if not numeric:
         return kept
     has_number = kept & (_count([~np.isnan(column.values) for column in numeric.values()]) > 0)
@@ -64,15 +64,15 @@ def data_rows(
     return kept
 
 
-def _closing_details(grid: Grid, filled: np.ndarray) -> np.ndarray:
-    """Lines such as "Source: census, 2020" after the last empty row. Their numbers are no data."""
-    details = np.zeros(len(filled), bool)
+def _trailing_notes(grid: Grid, filled: np.ndarray) -> np.ndarray:
+    """Lines such as "Source: census, 2020" after the last empty row."""
+    notes = np.zeros(len(filled), bool)
     end = len(np.trim_zeros(filled, "b"))
     gaps = np.flatnonzero(filled[:end] == 0)
     if len(gaps) and gaps[-1] >= end / 2:
         first_cells = grid.columns[0][gaps[-1] + 1 : end]
-        details[gaps[-1] :] = matches(first_cells, _LABEL).all()
-    return details
+        notes[gaps[-1] :] = matches(first_cells, _LABEL).all()
+    return notes
 
 
 def _count(masks: list[np.ndarray]) -> np.ndarray:

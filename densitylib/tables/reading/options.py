@@ -1,4 +1,4 @@
-"""What a person can tell the reader, and the error that asks them to."""
+"""The reader's options, and the error that asks for one."""
 
 from typing import Annotated, Any, Literal
 

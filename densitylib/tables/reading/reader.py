@@ -1,4 +1,4 @@
-"""The way in: tell the format from the content, and hand over to its reader."""
+"""The entry points: detect the format from the content, and call its reader."""
 
 import os
 from dataclasses import replace

@@ -1,7 +1,7 @@
-"""The fast path for a large file without surprises, parsed straight to numbers on all cores.
+"""The fast path for a large, regular file, parsed straight to numbers on all cores.
 
-The careful reader decides the layout and the types on the first lines. Whatever might make it
-decide otherwise on the whole file hands the file back to it.
+The general reader, `read_delimited`, decides the layout and the types on the first lines. If it
+might decide otherwise on the whole file, this path gives up and the general reader is used.
 """
 
 import os
@@ -34,7 +34,7 @@ _TYPES = {"float64": pa.float64(), "int64": pa.int64(), "str": pa.string()}
 
 
 def read_regular(source: bytes | Path, options: ReadOptions) -> Reading | None:
-    """What the careful reader would return, or None if only it can tell."""
+    """What the general reader would return, or None if the file is not regular."""
     if options.missing:
         return None
     try:
@@ -48,7 +48,7 @@ def read_regular(source: bytes | Path, options: ReadOptions) -> Reading | None:
         head = read_delimited(
             text, options.model_copy(update={"encoding": encoding, "sheet": None})
         )
-        # The size has to vouch for the number of rows, which is unknown until they are in memory.
+        # The number of rows is unknown until they are in memory, so bound it by the file's size.
         if not _is_regular(head) or size > 2 * limits().rows * head.frame.shape[1]:
             return None
         table = _parse(source, head)
@@ -115,10 +115,12 @@ def _to_frame(table: pa.Table, head: pd.DataFrame) -> pd.DataFrame | None:
         return None
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         joined = pool.map(lambda name: _plain_numbers(table[name], head[name]), numeric)
-        values = {name: own for name, own in zip(numeric, joined, strict=True) if own is not None}
+        values = {
+            name: array for name, array in zip(numeric, joined, strict=True) if array is not None
+        }
     if len(values) < len(numeric):
         return None
-    if any(_needs_care(table[name], cells) for name, cells in texts.items()):
+    if any(_is_irregular_text(table[name], cells) for name, cells in texts.items()):
         return None
     if may_end_in_totals([cells[-1].as_py() for cells in texts.values()], list(values.values())):
         return None
@@ -146,7 +148,7 @@ def _are_plain(values: np.ndarray, blanks: int, head: pd.Series) -> bool:
     return not may_be_padded and np.nanmax(np.abs(values)) < columns.EXACT_LIMIT
 
 
-def _needs_care(written: pa.ChunkedArray, trimmed: pa.ChunkedArray) -> bool:
+def _is_irregular_text(written: pa.ChunkedArray, trimmed: pa.ChunkedArray) -> bool:
     """Numbers that start late, line breaks, comments, or signs of a stray quote."""
     is_irregular = matches(written, r'[\n\r\x00]|^[\s\pZ]*(# |")')
     return columns.may_be_numeric(trimmed) or bool(is_irregular.any())

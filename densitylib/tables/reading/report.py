@@ -44,7 +44,7 @@ def line_index(lines: np.ndarray) -> pd.Index:
 
 @dataclass
 class LeftOut:
-    """Counts every omission and keeps the first entries added, so add the gravest first."""
+    """Counts every omission and keeps the first entries added, so add the most important first."""
 
     count: int = 0
     entries: list[tuple[int, str, str, str]] = field(default_factory=list)

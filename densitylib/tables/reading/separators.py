@@ -21,7 +21,7 @@ _MAX_COMMENTS = 20_000
 _MAX_LINE_BYTES = 2**20
 
 
-class _Fit(NamedTuple):
+class _SplitScore(NamedTuple):
     """How well a separator splits a sample: what the rows of the usual width hold."""
 
     digits: int  # in cells that are numbers
@@ -73,14 +73,14 @@ def find_separator(sample: str, header_row: int | None) -> str:
     lines = [line for line in sample.split("\n")[(header_row or 1) - 1 :] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     lines = lines[:100] + lines[100:][-100:]
-    fits = {separator: _fit(lines, separator) for separator in "\t;|, "}
-    spaces = fits.pop(" ")
-    fits = {separator: fit for separator, fit in fits.items() if fit.width > 1}
-    best = max(fits, key=lambda separator: fits[separator][:2], default=ONE_COLUMN)
-    rival = fits.get(best, _Fit(0, 0, 1))
+    scores = {separator: _score_split(lines, separator) for separator in "\t;|, "}
+    spaces = scores.pop(" ")
+    scores = {separator: score for separator, score in scores.items() if score.width > 1}
+    best = max(scores, key=lambda separator: scores[separator][:2], default=ONE_COLUMN)
+    other = scores.get(best, _SplitScore(0, 0, 1))
     # Spaces also occur inside cells, so they have to do clearly better.
-    enough = max(rival.rows, 2, len(lines) / 4)
-    if spaces.width > 1 and spaces.digits > 1.5 * rival.digits and spaces.rows >= enough:
+    enough = max(other.rows, 2, len(lines) / 4)
+    if spaces.width > 1 and spaces.digits > 1.5 * other.digits and spaces.rows >= enough:
         best = " "
     if best in (",", " ") and not (header_row and best in lines[0]):
         return _unless_inside_numbers(lines, best)
@@ -99,17 +99,17 @@ def list_as_column(data: bytes) -> bytes | None:
     return None
 
 
-def _fit(lines: list[str], separator: str) -> _Fit:
+def _score_split(lines: list[str], separator: str) -> _SplitScore:
     text = "\n".join(lines)
     if separator not in text:
-        return _Fit(0, 0, 1)
+        return _SplitScore(0, 0, 1)
     rows = list(split_rows(text, separator).values())
     width = usual_width(rows)
     rows = [row for row in rows if len(row) == width]
-    # A cut through the 1,5 of "a;1,5" also leaves a number, but proves nothing.
+    # Splitting "a;1,5" at its comma also leaves a number, which must not count as evidence.
     whole = [row for row in rows if not _BAD_CUT.search("\0".join(row))]
     numbers = "".join(cell for row in whole for cell in row if is_number(cell))
-    return _Fit(sum(map(str.isdigit, numbers)), len(rows), width)
+    return _SplitScore(sum(map(str.isdigit, numbers)), len(rows), width)
 
 
 def _unless_inside_numbers(lines: list[str], separator: str) -> str:

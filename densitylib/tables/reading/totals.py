@@ -65,15 +65,17 @@ def _summarises(grid: Grid, numeric: dict[int, Numbers], row: int, above: np.nda
         sums = [
             (total, parts) for total, parts in pairs if _agree(total, parts.sum(), _SUM_TOLERANCE)
         ]
-        if _has_own_label(grid, cells, _AVERAGE, above):
+        if _has_unique_label(grid, cells, _AVERAGE, above):
             return any(_agree(mean, parts.mean(), 1e-2) for mean, parts in pairs)
-    if _has_own_label(grid, cells, _TOTAL, above):
+    if _has_unique_label(grid, cells, _TOTAL, above):
         # Rounded or withheld parts need not add up, but a firm called Total is no total.
         return bool(sums) or (bool(pairs) and all(total > parts.max() for total, parts in pairs))
 
     # Without a known label, the match must be too good for chance.
-    telling = [(total, parts) for total, parts in sums if total and np.count_nonzero(parts) >= 3]
-    if any(_is_decisive(total, parts) for total, parts in telling):
+    informative = [
+        (total, parts) for total, parts in sums if total and np.count_nonzero(parts) >= 3
+    ]
+    if any(_is_decisive(total, parts) for total, parts in informative):
         return True
     stands_out = any(is_word(cells[j]) for j in numeric) or any(
         not cell and all(column[i].as_py() for i in above[-20:])
@@ -81,10 +83,12 @@ def _summarises(grid: Grid, numeric: dict[int, Numbers], row: int, above: np.nda
     )
     has_label = any(map(is_word, cells))
     needed = 1 if stands_out else 2 if has_label else 3
-    return len(telling) >= max(needed, len(pairs) / 2)
+    return len(informative) >= max(needed, len(pairs) / 2)
 
 
-def _has_own_label(grid: Grid, cells: list[str], label: re.Pattern[str], above: np.ndarray) -> bool:
+def _has_unique_label(
+    grid: Grid, cells: list[str], label: re.Pattern[str], above: np.ndarray
+) -> bool:
     """Whether the row has the label, and it is not a category that other rows share."""
     return any(
         label.fullmatch(cell) and pc.index(column, cell).as_py() > above[-1]
@@ -97,5 +101,5 @@ def _agree(stated: float, computed: float, tolerance: float) -> bool:
 
 
 def _is_decisive(total: float, parts: np.ndarray) -> bool:
-    """A sum of many parts that dwarfs each of them."""
+    """Whether the total has at least six parts, and is over twice the largest."""
     return bool(np.count_nonzero(parts) >= 6 and abs(total) / 2 > np.abs(parts).max())

@@ -13,7 +13,7 @@ import pyarrow as pa
 from densitylib.core.errors import DataError
 from densitylib.tables.reading.delimited import read_delimited
 from densitylib.tables.reading.limits import limits
-from densitylib.tables.reading.marks import choose_marks, weigh
+from densitylib.tables.reading.marks import choose_marks, mark_evidence
 from densitylib.tables.reading.options import Mark, ReadOptions
 from densitylib.tables.reading.report import Reading
 
@@ -103,9 +103,9 @@ def _open_sheet(data: bytes, wanted: str | None) -> tuple[tuple[str, ...], str, 
 
 
 def _mark_of_text_cells(rows: Sheet, name: str) -> Mark:
-    """True numbers have no mark, so only numbers stored as text have a say."""
+    """The decimal mark of the numbers that are stored as text. Numeric cells have none."""
     cells = [cell.strip() for row in rows for cell in row if isinstance(cell, str)]
-    evidence = weigh(pa.chunked_array([cells], pa.string()))
+    evidence = mark_evidence(pa.chunked_array([cells], pa.string()))
     return choose_marks({name: evidence}, ",").get(name, ".")
 
 

@@ -1,4 +1,4 @@
-"""The two halves of the Bayesian page: exact posteriors, and approximate ones."""
+"""The sections of the Bayesian page, for conjugate and for approximate posteriors."""
 
 from functools import partial
 from typing import Any
@@ -30,7 +30,8 @@ CONJUGATE = {
     "exponential_predictive": "Exponential",
     "poisson_predictive": "Poisson",
 }
-BELIEF = "Prior and posterior"
+MAX_R_HAT = 1.05  # a conventional threshold for convergence
+POSTERIOR_TAB = "Prior and posterior"
 STYLES: dict[str, dict[str, Any]] = {
     "Posterior predictive": {"color": BLUE, "width": 3},
     "MAP": {"color": GREEN, "dash": "dash"},
@@ -96,22 +97,22 @@ def _parameter(workspace: Workspace, names: list[str]) -> str:
 def _facts(summary: ParameterSummary, log_evidence: float) -> dict[str, str]:
     width = summary.high - summary.low
 
-    def written(value: float, uncertainty: float = width) -> str:
+    def formatted(value: float, uncertainty: float = width) -> str:
         return (
             f"**{digits.number(value, uncertainty)}**" if np.isfinite(value) else "does not exist"
         )
 
     return {
-        "MAP": written(summary.map, width / 4),
-        "Posterior mean": written(summary.mean, width / 4),
-        "Posterior sd": written(summary.sd, summary.sd),
-        "95% credible": f"{written(summary.low)} to {written(summary.high)}",
+        "MAP": formatted(summary.map, width / 4),
+        "Posterior mean": formatted(summary.mean, width / 4),
+        "Posterior sd": formatted(summary.sd, summary.sd),
+        "95% credible": f"{formatted(summary.low)} to {formatted(summary.high)}",
         "Log evidence": f"**{digits.number(log_evidence, 1)}**",
     }
 
 
 def _rows_seen(workspace: Workspace, total: int) -> int:
-    """Typed or dragged. All rows are the default, however many a filter leaves."""
+    """A number box and a slider. The default is all rows, however many a filter leaves."""
     seen = controls.within(controls.saved("rows_seen", workspace.column), 0, total, total)
 
     def save(count: int) -> None:
@@ -138,11 +139,11 @@ def exact(method: Method, chart: Any, side: Any) -> None:
     given = workspace.choices.estimator(method.key)
     assert isinstance(given, Conjugate)
     model = given.resolved(data.without_masses)
-    everything = workspace.cached(("in file order",), lambda: first_rows(data, int(1e18)))
+    all_rows = workspace.cached(("in file order",), lambda: first_rows(data, int(1e18)))
     with side:
-        seen = _rows_seen(workspace, len(everything))
+        seen = _rows_seen(workspace, len(all_rows))
         result = workspace.cached(
-            ("updated", model, seen), lambda: updated(model, first_rows(everything, seen))
+            ("updated", model, seen), lambda: updated(model, first_rows(all_rows, seen))
         )
         fits = (result.posterior.predictive, result.posterior.mode, result.maximum_likelihood)
         curves = _curves(*(density and complete_density(density, data) for density in fits))
@@ -152,14 +153,18 @@ def exact(method: Method, chart: Any, side: Any) -> None:
         edit_settings(method)
         plot_data = views.axis_choice(workspace)
         method.offer_to_leaderboard()
-        _export(method, curves, f" after {seen:,} of the rows" * (seen < len(everything)))
+        _export(method, curves, f" after {seen:,} of the rows" * (seen < len(all_rows)))
     title = f"{name.capitalize()} of {fit.column_name(plot_data)}".replace(
         "of the log of", "of log"
     )
-    tabs = {BELIEF: lambda: controls.show(inference.beliefs(title, *result.curves(name), summary))}
+    tabs = {
+        POSTERIOR_TAB: lambda: controls.show(
+            inference.posterior_curves(title, *result.curves(name), summary)
+        )
+    }
     with chart:
         views.model_views(
-            "bayesian", plot_data, views.with_truth(workspace, curves), tabs, lead=[BELIEF]
+            "bayesian", plot_data, views.with_truth(workspace, curves), tabs, lead=[POSTERIOR_TAB]
         )
 
 
@@ -171,7 +176,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
         with progress_bar("Approximating") as progress:
             return posterior(tuned, workspace.data, workspace.study.seed, progress)
 
-    with side:  # before the fit, so that a pin that spoils it can still be removed
+    with side:  # before the fit, so that a pin that makes it fail can still be removed
         figures = st.container()
         edit_settings(method)
     with chart:
@@ -182,11 +187,14 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
         row, summary = table.loc[name], result.summary(name)
         diagnostics = {
             "R-hat": f"**{row.r_hat:.3f}**",
-            "Effective draws": f"**{row.effective_size:,.0f}**",
+            "Effective sample size": f"**{row.effective_size:,.0f}**",
         }
         text.facts(_facts(summary, result.log_evidence["Laplace"]) | diagnostics)
-        if table.r_hat.max() > 1.05:
-            st.warning("The chains disagree, so do not trust these numbers. Try a simpler family.")
+        if table.r_hat.max() > MAX_R_HAT:
+            st.warning(
+                "The chains have not converged, so these numbers are unreliable. "
+                "Try a simpler family."
+            )
     with side:
         plot_data = views.axis_choice(workspace)
         _export(method, curves)
@@ -198,7 +206,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
             "low": "95% from",
             "high": "95% to",
             "r_hat": "R-hat",
-            "effective_size": "Effective draws",
+            "effective_size": "Effective sample size",
         }
         named = table.rename(index=parameter_label)
         widths = dict.fromkeys(("median", "low", "high"), named.high - named.low)
@@ -211,7 +219,7 @@ def approximate(method: Method, chart: Any, side: Any) -> None:
         heights = workspace.cached(
             ("marginal", tuned.estimator, workspace.study.seed, name), lambda: result.curves(name)
         )
-        controls.show(inference.beliefs(parameter_label(name), *heights, summary))
+        controls.show(inference.posterior_curves(parameter_label(name), *heights, summary))
         st.caption(views.MAP_NOTE)
 
     with chart:

@@ -12,17 +12,16 @@ from densitylib.figures.style import GREY, SHORT
 from densitylib.ui.shell.workspace import Workspace
 from densitylib.ui.widgets import controls
 
-MAP_NOTE = "MAP is the peak for all parameters together, so it can lie beside this curve's peak."
+MAP_NOTE = "MAP is the joint mode of all parameters, so it can differ from this marginal's mode."
 READING_HINTS = {
-    "CDF": "The share of rows at or below each value. A good fit follows the grey steps.",
+    "CDF": "Cumulative distribution function, P(X ≤ x). A good fit follows the grey steps.",
     "Prior and posterior": (
-        "The prior is the belief before the rows, the likelihood is what the rows say, and the "
-        "posterior joins the two. Log evidence is how well the prior predicted the rows. "
-        + MAP_NOTE
+        "The posterior is proportional to the prior times the likelihood. Log evidence is the log "
+        "marginal likelihood: how well the prior predicted the data. " + MAP_NOTE
     ),
-    "Tail": "The share of rows above each value, on a log scale. A good fit follows the steps.",
+    "Tail": "Survival function, P(X > x), on a log scale. A good fit follows the grey steps.",
     "Q-Q": "The data's quantiles against the model's. A good fit lies on the line, tails included.",
-    "P-P": "The data's cumulative shares against the model's. This view weighs the middle most.",
+    "P-P": "The empirical CDF against the model's. This view is most sensitive in the middle.",
 }
 
 
@@ -32,7 +31,7 @@ def axis_choice(workspace: Workspace) -> PlotData:
     log = can_be_log(data) and controls.toggle(
         "log_axis", "Log axis", suits_log(data), workspace.column
     )
-    why = "Many values repeat exactly, as pay grades do. The curves are drawn smoothed over them."
+    why = "Heaping: many values repeat exactly. By default the curves are smoothed over them."
     return workspace.plot_data(
         log,
         data.spec.heaped and controls.toggle("sharp", "Show spikes", of=workspace.column, help=why),
@@ -66,7 +65,7 @@ def density_notes(plot_data: PlotData) -> None:
 def with_chart(
     numbers: Callable[[], object], figure: Callable[[], go.Figure]
 ) -> Callable[[], None]:
-    """A tab of numbers, above the picture that they describe."""
+    """A tab of numbers, above the chart that they describe."""
 
     def draw() -> None:
         numbers()
