@@ -97,7 +97,14 @@ def matching(result: Matching) -> go.Figure:
     levels = {"start": result.exact.min() + 0.02, "end": result.exact.min() + 0.43, "size": 0.1}
     surfaces = [
         ("KL divergence", result.exact, "Minimum divergence", result.closest, GREY, "dash"),
-        ("Sample estimate", result.estimated, "Maximum likelihood", result.likeliest, BLUE, "solid"),
+        (
+            "Sample estimate",
+            result.estimated,
+            "Maximum likelihood",
+            result.likeliest,
+            BLUE,
+            "solid",
+        ),
     ]
     traces = []
     for name, heights, best, (mean, sd), colour, dash in surfaces:

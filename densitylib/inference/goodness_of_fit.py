@@ -171,8 +171,7 @@ def _subsample(data: Observations, rng: np.random.Generator) -> Observations:
         if len(data) <= MAX_ROWS:
             return data
         subset = data.take(rng.choice(len(data), MAX_ROWS, replace=False))
-        weights = subset.weights * subset.n_eff / (subset.weights @ subset.weights)
-        return replace(subset, weights=weights) if data.survey else subset
+        return subset.kish_rescaled()
     if data.n_eff <= MAX_ROWS:
         return data.expand_counts()
     drawn = rng.choice(int(data.n_eff), MAX_ROWS, replace=False)

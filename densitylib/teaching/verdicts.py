@@ -33,7 +33,8 @@ def more_rows(divergences: pd.DataFrame, rows: int) -> Verdict:
     if falling.all():
         trend = "every method at least halves its divergence"
     elif falling.any():
-        trend = f"every method but {_join_labels(falling.index[~falling])} at least halves its divergence"
+        stalled = _join_labels(falling.index[~falling])
+        trend = f"every method but {stalled} at least halves its divergence"
     else:
         trend = "no method halves its divergence"
     return Verdict(

@@ -152,6 +152,18 @@ def test_adaptive_kernels_suit_heavy_tails():
     assert adaptive > plain
 
 
+@pytest.mark.parametrize("outliers", [[], [-1e30, 1e30]])
+@pytest.mark.parametrize("kernel", ["gaussian", "laplace"])
+def test_an_adaptive_kde_merges_rows_without_changing_the_sum(kernel, outliers):
+    x = np.append(rng().lognormal(size=20_000), outliers)
+    fit, at = dl.fit(x, "kde_adaptive", kernel=kernel, bandwidth=0.1), np.geomspace(0.05, 15, 40)
+    widths = np.interp(x, fit.centres, fit.widths)
+    shape = stats.norm() if kernel == "gaussian" else stats.laplace(scale=2**-0.5)
+    naive = (shape.pdf((at[:, None] - x) / widths) / widths).mean(axis=1)
+    assert len(fit.centres) < len(x) / 2
+    np.testing.assert_allclose(fit.pdf(at), naive, rtol=1e-3)
+
+
 def test_the_log_spline_finds_a_step_and_a_straight_line():
     steps = dl.fit(np.append(rng().uniform(0, 1, 3000), rng().uniform(1, 4, 3000)), "log_spline")
     assert steps.pdf([0.05, 0.8, 1.25, 3.9]) == pytest.approx(

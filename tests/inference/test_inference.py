@@ -6,6 +6,7 @@ import densitylib as dl
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
+from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.estimator import Parametric
 from densitylib.inference.empirical import Empirical
 from densitylib.inference.estimates import Estimates, summary
@@ -136,6 +137,22 @@ def test_the_surface_is_the_log_likelihood():
         - stats.norm.logpdf(x, x.mean(), x.std()).sum()
     )
     assert drops[70, 30] == pytest.approx(naive)
+
+
+@pytest.mark.parametrize("family", CONTINUOUS, ids=lambda family: family.key)
+def test_the_optimisers_likelihood_is_the_sum_of_the_log_density(family):
+    x = rng().gamma(4, 2, 60)
+    data = observe(x)
+    (fit,), (mean,) = Parametric(family.key).members([data], None, 0.03, 24)
+    assert mean == pytest.approx(fit.logpdf(x).mean())
+
+
+@pytest.mark.parametrize("key", ["beta", "kumaraswamy", "johnson_su"])
+def test_a_fit_on_a_flat_ridge_does_not_depend_on_the_units(key):
+    for seed in range(10):
+        x = rng(seed).normal(size=240)
+        fits, _ = Parametric(key).members([observe(x), observe(1000 * x)], None, 0.03, 24)
+        assert fits[1].cdf(1000 * x) == pytest.approx(fits[0].cdf(x), abs=1e-5)
 
 
 def test_the_statistics_are_the_textbooks():

@@ -15,7 +15,7 @@ from densitylib.teaching.truth import truth
 
 
 @pytest.mark.parametrize(
-    ("key", "law"),
+    ("key", "exact"),
     [
         ("normal", stats.norm(170, 8)),
         ("exponential", stats.expon(scale=4)),
