@@ -8,6 +8,8 @@ from scipy import integrate, optimize, special, stats
 from sklearn.cluster import KMeans
 
 import densitylib as dl
+from densitylib.core.observe import observe
+from densitylib.estimators.kde.estimator import Kde
 from densitylib.estimators.kde.kernels import KERNELS
 from tests.data import rng, two_humps
 
@@ -154,14 +156,13 @@ def test_adaptive_kernels_suit_heavy_tails():
 
 @pytest.mark.parametrize("outliers", [[], [-1e30, 1e30]])
 @pytest.mark.parametrize("kernel", ["gaussian", "laplace"])
-def test_an_adaptive_kde_merges_rows_without_changing_the_sum(kernel, outliers):
-    x = np.append(rng().lognormal(size=20_000), outliers)
-    fit, at = dl.fit(x, "kde_adaptive", kernel=kernel, bandwidth=0.1), np.geomspace(0.05, 15, 40)
-    widths = np.interp(x, fit.centres, fit.widths)
-    shape = stats.norm() if kernel == "gaussian" else stats.laplace(scale=2**-0.5)
-    naive = (shape.pdf((at[:, None] - x) / widths) / widths).mean(axis=1)
-    assert len(fit.centres) < len(x) / 2
-    np.testing.assert_allclose(fit.pdf(at), naive, rtol=1e-3)
+def test_a_quick_adaptive_kde_has_fewer_centres_and_the_same_score(kernel, outliers):
+    train, test = rng().lognormal(size=(2, 20_000))
+    data, kde = observe(np.append(train, outliers)), Kde(0.1, kernel, adaptive=True)
+    ((quick,),), full = kde.fit_all([kde], [data]), kde.fit(data)
+    assert len(quick.centres) < len(full.centres) / 4
+    test = test[test < 20]
+    assert quick.logpdf(test).mean() == pytest.approx(full.logpdf(test).mean(), abs=1e-4)
 
 
 def test_the_log_spline_finds_a_step_and_a_straight_line():

@@ -83,15 +83,21 @@ class Kde(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
         run_width = QUICK_RUNS * KERNELS[self.kernel].smooth_within
-        return [self._fits(candidates, data, run_width) for data in datasets]
+        by_local_width = self.kernel != "box"  # its jumps need the finest runs everywhere
+        return [self._fits(candidates, data, run_width, by_local_width) for data in datasets]
 
     def _fits(
-        self, candidates: Sequence[Self], data: Observations, run_width: float
+        self,
+        candidates: Sequence[Self],
+        data: Observations,
+        run_width: float,
+        by_local_width: bool = False,
     ) -> list[UnivariateDensity]:
-        """Rows within `run_width` bandwidths are merged."""
+        """Rows within `run_width` bandwidths are merged: local ones, or else the narrowest."""
         scale, step = Transform.of(self.scale, data), data.spec.recorded_step
         local = _abramson(data, scale) if self.adaptive else None
-        warp = _bandwidth_scale(*local, self.kernel) if local else np.asarray
+        warp = _bandwidth_scale(*local) if local and by_local_width else np.asarray
+        run_width *= local[1].min() if local and not by_local_width else 1.0
         wanted = self._bandwidths(candidates, data)
 
         def mergeable(low: Array, high: Array) -> Mask:
@@ -144,10 +150,8 @@ def _abramson(data: Observations, scale: Transform) -> tuple[Array, Array]:
     return rows.values, np.exp((np.average(pilot, weights=rows.weights) - pilot) / 2)
 
 
-def _bandwidth_scale(points: Array, factors: Array, kernel: str) -> Callable[[Array], Array]:
+def _bandwidth_scale(points: Array, factors: Array) -> Callable[[Array], Array]:
     """The monotone map under which the local bandwidth factor is about 1 everywhere."""
-    if kernel == "box":  # its jumps need the finest runs everywhere
-        return lambda x: x / factors.min()
     gaps = np.diff(points) / np.minimum(factors[1:], factors[:-1])
     middle = len(gaps) // 2  # sums start here, so that an outlier does not absorb their digits
     below, above = np.cumsum(gaps[:middle][::-1]), np.cumsum(gaps[middle:])
