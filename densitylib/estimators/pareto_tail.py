@@ -84,7 +84,7 @@ class Spliced(UnivariateDensity, kind="pareto_tail"):
         return self.body.tail_indices()[0], 1 / self.shape if self.shape > 0 else np.inf
 
     def _breakpoints(self) -> Array:
-        return np.array([self.threshold])
+        return np.append(self.support(), self.threshold)
 
     def length_scale(self, x: Array) -> Array:
         excess = x - self.threshold

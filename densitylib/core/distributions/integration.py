@@ -55,7 +55,7 @@ def integrate(density: "UnivariateDensity", f: Function, edges: Array) -> float:
         mismatch = np.abs(mass - heights @ WEIGHTS)
         if (off := mismatch > noise).any():
             heights[off & (heights @ WEIGHTS == 0)] = 1
-            heights[off] *= (mass / (heights @ WEIGHTS))[off, None]
+            heights[off] = heights[off] / (heights @ WEIGHTS)[off, None] * mass[off, None]
         values = _where_possible(f, x, heights)
         terms = values * heights
         parts = terms @ WEIGHTS
@@ -102,7 +102,7 @@ def sum_counts(density: "UnivariateDensity", f: Function, edges: Array) -> float
     first = max(first, min(np.floor(density.median()) + 0.5 - MOST_TERMS / 2, last - MOST_TERMS))
     last = min(last, first + MOST_TERMS)
     whole = np.arange(first + 0.5, last)
-    probabilities = density.pdf(whole)
+    probabilities = density.probability(whole - 1, whole)
     total = float(_where_possible(f, whole, probabilities) @ probabilities)
     for rest in (np.append(edges[edges < first], first), np.append(last, edges[edges > last])):
         if len(rest) > 1:

@@ -325,6 +325,7 @@ class UnivariateDensity(Density):
         from densitylib.core.observe import observe
         from densitylib.core.scoring import log_scores
 
+        new = np.atleast_1d(new) if np.isscalar(new) or getattr(new, "shape", None) == () else new
         rows = new if isinstance(new, Observations) else intake.as_rows(new)
         if rows.dimensions > 1:
             raise DataError(f"This model is of one column, and the data has {rows.dimensions}.")
@@ -422,7 +423,7 @@ class UnivariateDensity(Density):
 
     def _breakpoints(self) -> Array:
         """Values at which the density is known to jump, have a corner or hold a point mass."""
-        return np.empty(0)
+        return np.array(self.support())
 
     @cached_property
     def _median(self) -> float:

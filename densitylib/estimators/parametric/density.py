@@ -92,7 +92,11 @@ class ParametricDensity(UnivariateDensity, kind="family"):
         return np.where(np.isnan(levels), x <= self.keywords.get("loc", 0), levels)
 
     def _whole(self, x: Array) -> Array:
-        return np.floor(np.minimum(x, 2.0**62)) if self.discrete else x
+        if not self.discrete:
+            return x
+        # scipy's count formulas fail beyond 64-bit integers, which only a power law reaches.
+        light = self.family.tail_index(self.values) == np.inf
+        return np.floor(np.minimum(x, 2.0**62) if light else x)
 
     def _ppf(self, p: Array) -> Array:
         law = self.family.law
