@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
-from densitylib.sklearn import DensityEstimator
 from scipy import stats
 
 import densitylib as dl
+from densitylib.sklearn import DensityEstimator
 from tests.data import rng, two_humps
 
 X = pd.Series(rng().gamma(3, 2, 400).round(2), name="<b>dose")

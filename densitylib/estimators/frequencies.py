@@ -14,14 +14,15 @@ from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.estimators.kde.estimator import Kde
 
-MOST_VALUES = 2000
+MOST_VALUES = 2000  # the model stores each one
+CURVE_NODES = 200  # of the compressed sample under the smooth curve; a limit on work
 
 
 @dataclass(frozen=True, eq=False)
 class SmoothedPMF(UnivariateDensity, kind="tally"):
     values: Array
     counts: Array
-    smooth: NestedDensity  # discrete; it gives unseen values their chance
+    smooth: NestedDensity  # discrete; it gives unseen values their probability
     prior: float
 
     @property
@@ -30,9 +31,8 @@ class SmoothedPMF(UnivariateDensity, kind="tally"):
 
     @property
     def parameter_count(self) -> float:
-        return (1 - self._smooth_share) * (
-            len(self.values) - 1
-        ) + self._smooth_share * self.smooth.parameter_count
+        weight = self._smooth_weight
+        return (1 - weight) * (len(self.values) - 1) + weight * self.smooth.parameter_count
 
     @property
     def discrete(self) -> bool:
@@ -43,7 +43,7 @@ class SmoothedPMF(UnivariateDensity, kind="tally"):
         return True
 
     @property
-    def _smooth_share(self) -> float:
+    def _smooth_weight(self) -> float:
         return self.prior / (self.prior + float(self.counts.sum()))
 
     def support(self) -> Interval:
@@ -59,21 +59,21 @@ class SmoothedPMF(UnivariateDensity, kind="tally"):
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return low == high
 
-    def _counted(self, x: Array) -> Array:
+    def _counted_cdf(self, x: Array) -> Array:
         below = np.append(0, np.cumsum(self.counts))[np.searchsorted(self.values, x, "right")]
         return below / (self.prior + self.counts.sum())
 
     def _logpdf(self, x: Array) -> Array:
         whole = np.ceil(x - 0.5)
-        seen = np.log(self._counted(whole) - self._counted(whole - 1))
-        return np.logaddexp(seen, np.log(self._smooth_share) + self.smooth._logpdf(x))
+        seen = np.log(self._counted_cdf(whole) - self._counted_cdf(whole - 1))
+        return np.logaddexp(seen, np.log(self._smooth_weight) + self.smooth._logpdf(x))
 
     def _cdf(self, x: Array) -> Array:
-        return self._counted(x) + self._smooth_share * self.smooth._cdf(x)
+        return self._counted_cdf(x) + self._smooth_weight * self.smooth._cdf(x)
 
     def _sf(self, x: Array) -> Array:
-        above = self._counted(self.values[-1]) - self._counted(x)
-        return above + self._smooth_share * self.smooth._sf(x)
+        above = self._counted_cdf(self.values[-1]) - self._counted_cdf(x)
+        return above + self._smooth_weight * self.smooth._sf(x)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Frequencies(Estimator):
     prior: float | None = setting(
         None,
         "Prior weight, in rows",
-        "Imagined rows, spread by a smooth curve, that pull the counts towards it.",
+        "Pseudo-counts, spread by a smooth curve, that pull the counts towards it.",
         range=(1e-3, 1e12),
     )
 
@@ -97,6 +97,7 @@ class Frequencies(Estimator):
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.prior is not None:
             return [self]
+        # From mostly the curve to mostly the counts.
         return [replace(self, prior=float(p)) for p in np.geomspace(4 * data.n_eff, 2, 6).round()]
 
     def chosen(self, data: Observations) -> dict[str, float]:
@@ -110,7 +111,7 @@ class Frequencies(Estimator):
     ) -> list[list[UnivariateDensity]]:
         fits: list[list[UnivariateDensity]] = []
         for data in datasets:
-            curve = Kde(adaptive=True).fit(data.compress(200))
+            curve = Kde(adaptive=True).fit(data.compress(CURVE_NODES))
             smooth = Rounded(Truncated(curve, (data.spec.support,)))
             values, counts = data.ordered.values, np.array(data.ordered.weights)
             fits.append([SmoothedPMF(values, counts, smooth, c.prior or 0) for c in candidates])

@@ -14,7 +14,9 @@ from densitylib.core.distributions.univariate import UnivariateDensity, pooled_v
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 
-MOST_BINS = 2000
+MOST_BINS = 2000  # more than a chart has pixels
+SCOTT_FACTOR = 3.49  # the best width for normal data is this times sd / n^(1/3) (Scott, 1979)
+LLOYD_STEPS = 30  # bounds the work; k-means edges need not converge to make a histogram
 RULES = {"sturges": "Sturges", "scott": "Scott", "freedman_diaconis": "Freedman-Diaconis"}
 BINNINGS = {"equal_width": "Equal width", "equal_count": "Equal count", "k_means": "K-means"}
 
@@ -30,11 +32,16 @@ class HistogramDensity(UnivariateDensity, kind="histogram"):
 
     @property
     def parameter_count(self) -> float:
-        return int(np.count_nonzero(self.shares)) + 1  # the two ends, and all shares but one
+        return int(np.count_nonzero(self.shares)) + 1  # the two ends, and all bins but one
 
     @cached_property
     def _levels(self) -> Array:
         return np.append(0, np.cumsum(self.shares))
+
+    def _after_loading(self) -> Self:
+        if len(self.edges) != len(self.shares) + 1 or not (np.diff(self.edges) > 0).all():
+            raise ValueError("The edges must rise, with one bin between each pair.")
+        return self
 
     def support(self) -> Interval:
         filled = np.flatnonzero(self.shares)
@@ -72,6 +79,14 @@ class HistogramDensity(UnivariateDensity, kind="histogram"):
 
 @dataclass(frozen=True)
 class Histogram(Estimator):
+    """A density that is flat within each bin.
+
+    Examples
+    --------
+    >>> dl.fit(np.random.default_rng(0).normal(size=200), "histogram", bins=8)
+    HistogramDensity(bins=8)
+    """
+
     method = "Histogram"
 
     binning: str = setting("equal_width", "Bins", "Where the edges go.", choices=BINNINGS)
@@ -84,15 +99,16 @@ class Histogram(Estimator):
         choices=RULES,
     )
     prior: float = setting(
-        0.5,
+        0.5,  # Jeffreys's prior for a multinomial
         "Prior count",
-        "Imagined rows in each bin, so that an empty bin is unlikely and not impossible.",
+        "A pseudo-count added to each bin, so that an empty bin is unlikely and not impossible.",
         range=(0, 100),
     )
 
     def candidates(self, data: Observations) -> Sequence[Self]:
         if self.bins is not None:
             return [self]
+        # Ten counts over a 40-fold range, up to four times the square-root rule.
         most = min(4 * np.sqrt(data.n_eff), data.n_eff / 2, MOST_BINS)
         counts = np.unique(np.geomspace(max(1, most / 40), most, 10).round())
         return [replace(self, bins=int(count)) for count in counts]
@@ -114,7 +130,7 @@ class Histogram(Estimator):
             return self.bins
         if self.bins == "sturges":
             return int(np.ceil(np.log2(data.n_eff) + 1))
-        scale = 3.49 * data.sd if self.bins == "scott" else 2 * NORMAL_IQR * data.spread
+        scale = SCOTT_FACTOR * data.sd if self.bins == "scott" else 2 * NORMAL_IQR * data.spread
         low, high = data.trimmed_range
         return int(
             np.clip(np.ceil((high - low) * np.cbrt(data.n_eff) / (scale or 1)), 1, MOST_BINS)
@@ -162,7 +178,7 @@ def _k_means_edges(rows: Observations, edges: Array) -> Array:
     weights = np.append(0, np.cumsum(rows.weights))
     moments = np.append(0, np.cumsum(rows.weights * (rows.values - rows.values[0])))
     cuts = np.empty(0, np.intp)
-    for _ in range(30):
+    for _ in range(LLOYD_STEPS):
         before, cuts = cuts, np.concatenate([[0], rows.values.searchsorted(edges), [len(rows)]])
         if np.array_equal(before, cuts):
             break

@@ -17,10 +17,12 @@ from densitylib.core.settings import setting
 from densitylib.core.splits import n_nodes
 from densitylib.estimators.kde.estimator import Kde
 
-GRID = np.sqrt(128 / (np.arange(128) + 0.5)) - 1
+GRID = np.sqrt(128 / (np.arange(128) + 0.5)) - 1  # Zhang and Stephens (2009), with m = 128
 MULTIPLES = (1.2, 0.5)  # of Silverman's bandwidth: for one hump, and for several
-FEWEST_VALUES = 30
-POWER = 20  # confines the tilt to the rows just below the threshold; part of the stored format
+FEWEST_VALUES = 30  # so that the default tail holds about four different values or more
+# The tail holds 5 sqrt(n) rows, and at most 15%: ever more rows, and an ever smaller fraction.
+TAIL_ROWS_PER_ROOT, LARGEST_TAIL = 5, 0.15
+LEAST_STEP = 0.1  # the tilt lowers the body no further, so that it stays positive
 
 
 def excess_above(excess: Array, shape: Any, scale: Any) -> Array:
@@ -31,7 +33,7 @@ def excess_above(excess: Array, shape: Any, scale: Any) -> Array:
 
 
 def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """Shapes, their best scales, and the posterior chance of each pair, for sorted excesses.
+    """Shapes, their best scales, and the posterior probability of each pair, for sorted excesses.
 
     Zhang and Stephens's grid over shape / scale needs no search, and keeps every row possible.
     """
@@ -45,12 +47,15 @@ def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Spliced(UnivariateDensity, kind="pareto_tail"):
+class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
+    """A body up to `threshold`, and a generalised Pareto tail of probability `share` above it."""
+
     body: NestedDensity  # only its part below the threshold is used
     threshold: float
     share: float
     shape: float
     scale: float
+    power: float = 20.0  # confines the tilt to about the top twentieth of the body
 
     @property
     def params(self) -> dict[str, Any]:
@@ -66,15 +71,15 @@ class Spliced(UnivariateDensity, kind="pareto_tail"):
         return self.body.holds_data
 
     @cached_property
-    def _seam(self) -> tuple[float, float]:
+    def _junction(self) -> tuple[float, float]:
         """The body's probability below the threshold, and the tilt that makes the pieces meet.
 
-        The body's CDF t, scaled to end at 1, becomes (1 - tilt) t + tilt t^POWER.
+        The body's CDF t, scaled to end at 1, becomes (1 - tilt) t + tilt t^power.
         """
         at = np.array([self.threshold])
         below, height = self.body._cdf(at)[0], np.exp(self.body._logpdf(at)[0])
         step = self.share / self.scale * below / max((1 - self.share) * height, 1e-300)
-        return below, (min(max(step, 0.1), POWER / 2) - 1) / (POWER - 1)
+        return below, (min(max(step, LEAST_STEP), self.power / 2) - 1) / (self.power - 1)
 
     def support(self) -> Interval:
         end = self.threshold - self.scale / self.shape if self.shape < 0 else np.inf
@@ -102,17 +107,19 @@ class Spliced(UnivariateDensity, kind="pareto_tail"):
         fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
         logs = np.where(self.shape * y > -1, np.log(self.share / self.scale) - fall, -np.inf)
         if (low := y <= 0).any():
-            below, tilt = self._seam
-            bend = 1 - tilt + tilt * POWER * (self.body._cdf(x[low]) / below) ** (POWER - 1)
-            logs[low] = np.log((1 - self.share) / below * bend) + self.body._logpdf(x[low])
+            below, tilt = self._junction
+            factor = (
+                1 - tilt + tilt * self.power * (self.body._cdf(x[low]) / below) ** (self.power - 1)
+            )
+            logs[low] = np.log((1 - self.share) / below * factor) + self.body._logpdf(x[low])
         return logs
 
     def _cdf(self, x: Array) -> Array:
         levels = 1 - self._tail(x)
         if (low := x < self.threshold).any():
-            below, tilt = self._seam
+            below, tilt = self._junction
             t = self.body._cdf(x[low]) / below
-            levels[low] = (1 - self.share) * ((1 - tilt) * t + tilt * t**POWER)
+            levels[low] = (1 - self.share) * ((1 - tilt) * t + tilt * t**self.power)
         return levels
 
     def _sf(self, x: Array) -> Array:
@@ -145,10 +152,10 @@ class ParetoTail(Estimator):
         return [replace(self, multiple=multiple) for multiple in MULTIPLES]
 
     def chosen(self, data: Observations) -> dict[str, float]:
-        return self._body(data).chosen(data) | {"tail share": self._share(data)}
+        return self._body(data).chosen(data) | {"tail share": self._tail_probability(data)}
 
-    def _share(self, data: Observations) -> float:
-        return self.tail_share or min(0.15, 5 / np.sqrt(data.n_eff))
+    def _tail_probability(self, data: Observations) -> float:
+        return self.tail_share or min(LARGEST_TAIL, TAIL_ROWS_PER_ROOT / np.sqrt(data.n_eff))
 
     def _body(self, data: Observations) -> Kde:
         return Kde(
@@ -156,7 +163,7 @@ class ParetoTail(Estimator):
         )
 
     def fit(self, data: Observations) -> UnivariateDensity:
-        return Spliced(self._body(data).fit(data), *self._tail(data))
+        return ParetoTailDensity(self._body(data).fit(data), *self._tail(data))
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
@@ -164,17 +171,19 @@ class ParetoTail(Estimator):
         fits: list[list[UnivariateDensity]] = []
         for data in datasets:
             bodies, tail = [candidate._body(data) for candidate in candidates], self._tail(data)
-            fits.append([Spliced(body, *tail) for body in bodies[0].fit_all(bodies, [data])[0]])
+            fits.append(
+                [ParetoTailDensity(body, *tail) for body in bodies[0].fit_all(bodies, [data])[0]]
+            )
         return fits
 
     def _tail(self, data: Observations) -> tuple[float, float, float, float]:
         """The threshold, share, shape and scale."""
         rows = data.ordered
-        last = int(rows.values.searchsorted(data.quantile(1 - self._share(data))))
+        last = int(rows.values.searchsorted(data.quantile(1 - self._tail_probability(data))))
         last = max(min(last, len(rows) - 4), 0)
         threshold = rows.values[last : last + 2].mean()
         top = rows.take(rows.values > threshold).compress(n_nodes(data) // 2)
-        shapes, scales, chances = excess_fits(top.values - threshold, top.weights)
-        ratio = chances @ (shapes / scales)
+        shapes, scales, posterior = excess_fits(top.values - threshold, top.weights)
+        ratio = posterior @ (shapes / scales)
         shape = np.average(np.log1p(ratio * (top.values - threshold)), weights=top.weights)
         return float(threshold), top.n_eff / data.n_eff, float(shape), float(shape / ratio)

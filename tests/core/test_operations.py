@@ -1,5 +1,6 @@
 """The operations of a density against scipy and closed forms, where they are hardest."""
 
+import json
 import math
 import pickle
 from dataclasses import dataclass
@@ -15,12 +16,12 @@ from densitylib.core.distributions.mixture import MixtureDensity
 from densitylib.core.distributions.transforms import Transform, Transformed
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
-from densitylib.estimators.parametric.density import distribution
 from tests.data import rng
 
-NORMAL = distribution("normal", mean=0, sd=1)
-CAUCHY = distribution("cauchy", centre=0, scale=1)
-LOG_T = Transformed(distribution("student_t", centre=0, scale=1, df=30), Transform("log"))
+NORMAL = dl.distribution("normal", mean=0, sd=1)
+CAUCHY = dl.distribution("cauchy", centre=0, scale=1)
+LOGISTIC = dl.distribution("logistic", centre=0, scale=1)
+LOG_T = Transformed(dl.distribution("student_t", centre=0, scale=1, df=30), Transform("log"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,10 +94,10 @@ def test_tails_keep_their_digits_beyond_underflow():
     np.testing.assert_allclose(both.logcdf(10), special.log_ndtr(10), 1e-9)
     np.testing.assert_allclose(both.ppf([1e-20, 1e-250]), special.ndtri([1e-20, 1e-250]), 1e-12)
     np.testing.assert_allclose(both.isf(np.full(60, 1e-250)), -special.ndtri(1e-250), 1e-12)
-    assert distribution("laplace", centre=0, scale=1).hazard(5000) == pytest.approx(1)
-    assert distribution("frechet", shape=2, scale=1).logcdf(0.01) == pytest.approx(-1e4)
-    assert distribution("log_logistic", shape=3, scale=1).isf(1e-60) == pytest.approx(1e20)
-    geometric = distribution("geometric", probability=0.001)
+    assert dl.distribution("laplace", centre=0, scale=1).hazard(5000) == pytest.approx(1)
+    assert dl.distribution("frechet", shape=2, scale=1).logcdf(0.01) == pytest.approx(-1e4)
+    assert dl.distribution("log_logistic", shape=3, scale=1).isf(1e-60) == pytest.approx(1e20)
+    geometric = dl.distribution("geometric", probability=0.001)
     assert geometric.logsf(1e6 - 1) == pytest.approx(1e6 * np.log(0.999))
     np.testing.assert_allclose(geometric.hazard([0, 7, 1e6]), 0.001)
 
@@ -116,10 +117,14 @@ def test_tails_keep_their_digits_beyond_underflow():
         (Truncated(NORMAL, ((30, np.inf),)), *stats.truncnorm(30, np.inf).stats()),
         (Transformed(NORMAL, Transform("log")), *stats.lognorm(1).stats()),
         (Transformed(NORMAL, Transform("asinh")), *stats.johnsonsu(0, 1).stats()),
-        (Transformed(distribution("exponential", rate=1.5), Transform("log")), 3, np.inf),
-        (Transformed(distribution("logistic", centre=0, scale=1), Transform("logit")), 0.5, 1 / 12),
-        (Rounded(distribution("uniform", lower=0.5, upper=6.5)), 3.5, 35 / 12),
-        (Truncated(distribution("zipf", exponent=2.5), ((0.5, np.inf),)), 1.9473725, np.inf),
+        (Transformed(dl.distribution("exponential", rate=1.5), Transform("log")), 3, np.inf),
+        (
+            Transformed(LOGISTIC, Transform("logit")),
+            0.5,
+            1 / 12,
+        ),
+        (Rounded(dl.distribution("uniform", lower=0.5, upper=6.5)), 3.5, 35 / 12),
+        (Truncated(dl.distribution("zipf", exponent=2.5), ((0.5, np.inf),)), 1.9473725, np.inf),
     ],
     ids=repr,
 )
@@ -137,20 +142,22 @@ def test_truncation_gives_a_log_t_its_mean_back():
 
 
 def test_narrow_humps_far_apart_are_found_without_help():
-    humps = mix(distribution("normal", mean=0, sd=1), distribution("normal", mean=1e5, sd=0.5))
+    humps = mix(
+        dl.distribution("normal", mean=0, sd=1), dl.distribution("normal", mean=1e5, sd=0.5)
+    )
     assert Bare(humps).mean() == pytest.approx(5e4, rel=1e-7)
     assert humps.mode() == pytest.approx(1e5, abs=1e-4)
 
 
 def test_a_tail_mean_takes_part_of_a_point_mass():
-    claims = Inflated(distribution("exponential", rate=0.01), np.zeros(1), np.array([0.9]), 0.01)
+    claims = Inflated(dl.distribution("exponential", rate=0.01), np.zeros(1), np.array([0.9]), 0.01)
     for density in (claims, Bare(claims)):
         np.testing.assert_allclose(density.tail_mean([0, 0.8, 0.9]), [10, 50, 100], 1e-5)
         assert density.mode() == density.tail_mean(0.5, side="lower") == 0
 
 
 def test_expect_takes_functions_of_one_number_and_reports_divergence():
-    gamma = distribution("gamma", shape=0.5, rate=1)
+    gamma = dl.distribution("gamma", shape=0.5, rate=1)
     assert gamma.expect(math.log) == pytest.approx(special.digamma(0.5))
     assert NORMAL.expect(lambda x: max(x, 0)) == pytest.approx((2 * np.pi) ** -0.5)
     assert NORMAL.expect(np.exp) == pytest.approx(np.exp(0.5))
@@ -184,10 +191,10 @@ def test_score_takes_few_repeated_weighted_and_censored_rows():
     assert NORMAL.score([0, 2], weights=[0.3, 0.1]) == pytest.approx(norm.logpdf(1))
     assert NORMAL.score(1, resolution=2) == pytest.approx(np.log((norm.cdf(2) - 0.5) / 2))
     assert NORMAL.score(dl.Observations.from_bounds([2], [np.inf])) == pytest.approx(norm.logsf(2))
-    assert distribution("exponential", rate=1).score([1.5, -1]) == -np.inf
+    assert dl.distribution("exponential", rate=1).score([1.5, -1]) == -np.inf
     tens = np.arange(0, 200, 10)
     expected = stats.poisson(90).logpmf(tens).mean()
-    assert distribution("poisson", rate=90).score(tens) == pytest.approx(expected)
+    assert dl.distribution("poisson", rate=90).score(tens) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("key", ["normal", "kde", "copula", "pca", "mixture", "ensemble"])
@@ -201,3 +208,32 @@ def test_a_joint_density_scores_by_name_prints_briefly_and_pickles(key):
     assert "columns=['a', 'b', 'c']" in repr(joint)
     assert len(repr(joint)) < 300
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(joint)).logpdf(frame), logs)
+
+
+def stored(density):
+    return json.loads(density.to_json())["model"]
+
+
+def nested(model, depth):
+    return nested({"kind": "rounded", "inner": model}, depth - 1) if depth else model
+
+
+BETA_BINOMIAL = stored(dl.distribution("beta_binomial", trials=9, alpha=1, beta=2))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        BETA_BINOMIAL | {"values": {"trials": 1e12, "alpha": 1, "beta": 2}},
+        stored(NORMAL) | {"values": {"mean": 0, "sd": -1}},
+        stored(NORMAL) | {"values": {"mean": "NaN", "sd": 1}},
+        stored(LOG_T) | {"scale": {"name": "log", "origin": "NaN", "unit": 1}},
+        {"kind": "histogram", "edges": [0, 1], "shares": [0.5, 0.5]},
+        {"kind": "histogram", "edges": [2, 1, 0], "shares": [0.5, 0.5]},
+        {"kind": "restricted", "inner": stored(NORMAL), "window": []},
+        nested(stored(NORMAL), 60),
+    ],
+)
+def test_a_damaged_model_is_refused(model):
+    with pytest.raises(dl.DataError, match="damaged"):
+        dl.Density.from_json(json.dumps(json.loads(NORMAL.to_json()) | {"model": model}))

@@ -8,7 +8,9 @@ import pytest
 from scipy import special
 
 import densitylib as dl
+from densitylib.core.distributions.wrappers import innermost
 from densitylib.core.observe import observe
+from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.estimators.registry import ONE_COLUMN
 from tests.data import COLUMNS, rng
 
@@ -229,6 +231,12 @@ class TestEveryModel:
                 step = 1e-6 * (x - density.median())
                 slope = (density.sf(x - step) - density.sf(x + step)) / (2 * step)
                 np.testing.assert_allclose(slope, density.pdf(x), 2e-3, err_msg=kind)
+
+
+@pytest.mark.parametrize("key", FAMILIES)
+def test_a_fitted_family_can_be_rebuilt_from_its_parameters(key):
+    for fitted in map(innermost, fits(key).values()):
+        assert dl.distribution(key, **fitted.params).median() == fitted.median()
 
 
 def test_the_table_of_kinds_names_real_models():

@@ -104,8 +104,8 @@ def test_a_pinned_parameter_stays_and_is_not_counted():
 def test_parameters_have_textbook_names_and_moments_stand_apart():
     beta = dl.fit(10 + 40 * rng().beta(5, 5, 5000), "beta")
     assert set(beta.params) == {"alpha", "beta", "lower", "upper"}
-    assert beta.moments() == pytest.approx((30, 6.03), rel=0.02)
-    assert np.isnan(distribution("student_t", centre=0, scale=1, df=0.7).moments()).all()
+    assert (beta.mean(), beta.std()) == pytest.approx((30, 6.03), rel=0.02)
+    assert np.isnan(distribution("student_t", centre=0, scale=1, df=0.7).mean())
     gev = dl.fit(stats.genextreme(-0.3).rvs(3000, random_state=0), "gev")
     assert gev.params["shape"] == pytest.approx(0.3, abs=0.04)
 
@@ -173,3 +173,33 @@ def test_known_truncation():
 def test_bad_settings_name_their_cause(key, settings, cause):
     with pytest.raises(dl.DataError, match=cause):
         dl.fit(rng().gamma(3, 2, 50), key, **settings)
+
+
+@pytest.mark.parametrize(
+    ("key", "parameters", "message"),
+    [
+        ("gama", {}, "no family 'gama'"),
+        ("gamma", {"shape": 2}, "needs a value for rate"),
+        ("gamma", {"shape": 2, "scale": 1}, "no parameter 'scale'. It has: shape, rate"),
+        ("gamma", {"shape": 2, "rate": 0}, "rate to be a positive number, not 0"),
+        ("normal", {"mean": np.nan, "sd": 1}, "mean to be a finite number"),
+        ("normal", {"mean": [1, 2], "sd": 1}, "mean must be one number"),
+        ("binomial", {"trials": 2.5, "probability": 0.5}, "a whole number"),
+        ("binomial", {"trials": 2, "probability": 1.5}, "between 0 and 1"),
+        ("geometric", {"probability": 0}, "no distribution"),
+        ("lognormal", {"meanlog": 1000, "sdlog": 1}, "no distribution"),
+        ("uniform", {"lower": 2, "upper": 2}, "lower to be below upper"),
+        ("triangular", {"lower": 0, "upper": 1, "mode": 2}, "mode to be between"),
+        ("cauchy", {"center": 0, "centre": 0, "scale": 1}, "given twice"),
+    ],
+)
+def test_a_distribution_with_wrong_parameters_is_refused(key, parameters, message):
+    with pytest.raises(dl.DataError, match=message):
+        dl.distribution(key, **parameters)
+
+
+def test_american_spellings_are_taken():
+    pareto = dl.distribution("generalized_pareto", shape=0.2, scale=3)
+    assert pareto.sf(4) == pytest.approx(stats.genpareto(0.2, scale=3).sf(4))
+    assert dl.distribution("laplace", center=2, scale=1).params == {"centre": 2, "scale": 1}
+    assert dl.fit(rng().normal(size=50), "logistic", center=0.25).params["centre"] == 0.25

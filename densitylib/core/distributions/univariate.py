@@ -218,7 +218,7 @@ class UnivariateDensity(Density):
         ends = np.array(self.support())
         knots = np.append(self._knots[np.abs(KNOT_SCORES) <= MODE_SCORE], ends[np.isfinite(ends)])
         knots = np.unique(np.append(knots, np.clip(self._breakpoints(), knots.min(), knots.max())))
-        knots = knots[np.isfinite(knots)]
+        knots = np.unique(knots.clip(-quantiles.FAR, quantiles.FAR))
         if not self.discrete:
             jumps = self.probability(np.nextafter(knots, -np.inf), knots)
             if jumps.max() > 1e-6:  # more than a continuous CDF rises from one float to the next

@@ -17,7 +17,7 @@ from densitylib.core.distributions.univariate import (
     pooled_variance,
 )
 
-SMALLEST_SHARE = 1e-300
+SMALLEST_PROBABILITY = 1e-300  # of a window, so that dividing by it is safe
 LARGEST_COUNT = 1e12  # beyond it, the CDF at neighbouring counts differs by rounding error
 LOWEST_ACCEPTANCE = 0.2  # below it, inverting the CDF is quicker than rejection sampling
 REJECTION_ROUNDS = 8  # each leaves about the square root of the draws that were missing
@@ -83,7 +83,7 @@ class Truncated(Wrapper, kind="restricted"):
     @cached_property
     def share(self) -> float:
         """How much of `inner` lies in the window."""
-        return max(float(self._masses.sum()), SMALLEST_SHARE)
+        return max(float(self._masses.sum()), SMALLEST_PROBABILITY)
 
     def length_scale(self, x: Array) -> Array | float:
         return np.minimum(
@@ -118,16 +118,16 @@ class Truncated(Wrapper, kind="restricted"):
     def _cdf(self, x: Array) -> Array:
         below, above = self._tails
         if below[0, 0] > UPPER_TAIL:  # the window lies far out in the upper tail
-            return self._gathered(above[0] - self.inner._sf(x)[:, None], x, start=0)
-        return self._gathered(self.inner._cdf(x)[:, None] - below[0], x, start=0)
+            return self._accumulate(above[0] - self.inner._sf(x)[:, None], x, start=0)
+        return self._accumulate(self.inner._cdf(x)[:, None] - below[0], x, start=0)
 
     def _sf(self, x: Array) -> Array:
         below, above = self._tails
         if above[1, -1] > UPPER_TAIL:
-            return self._gathered(below[1] - self.inner._cdf(x)[:, None], x, start=1)
-        return self._gathered(self.inner._sf(x)[:, None] - above[1], x, start=1)
+            return self._accumulate(below[1] - self.inner._cdf(x)[:, None], x, start=1)
+        return self._accumulate(self.inner._sf(x)[:, None] - above[1], x, start=1)
 
-    def _gathered(self, from_start: Array, x: Array, start: int) -> Array:
+    def _accumulate(self, from_start: Array, x: Array, start: int) -> Array:
         """Add up each interval's probability between its `start` end and x."""
         sign = 1 - 2 * start
         begun = sign * x[:, None] > sign * self._ends[start]

@@ -13,6 +13,7 @@ from densitylib.estimators.kde.kernels import KERNELS
 
 BLOCK = 40_000  # pairs of a point and a centre that are held at once
 SPARE_CENTRES = 80  # that a block may add to its first point's; fewer would mean more blocks
+OUTERMOST = 500  # centres that are summed for a far tail; a limit on work
 FAINT = 1e-7  # below this, the centres out of reach may matter
 
 
@@ -30,7 +31,7 @@ class KdeDensity(UnivariateDensity, kind="kde"):
 
     @property
     def parameter_count(self) -> float:
-        """About the trace of the smoother: 0.4 for each bandwidth that the rows cover."""
+        """About the trace of the smoother: K(0) = 0.4 for each bandwidth that the rows cover."""
         return 1 + float(np.minimum(0.4 * np.diff(self.centres) / self.widths[1:], 1).sum())
 
     @property
@@ -75,8 +76,8 @@ class KdeDensity(UnivariateDensity, kind="kde"):
         kernel = KERNELS[self.kernel]
         levels = self._near_sum(x, kernel.cdf, self.shares, cumulative=True)
         if kernel.logpdf and (far := levels < FAINT).any():  # only the first centres count there
-            z = (x[far, None] - self.centres[:500]) / self.widths[:500]
-            levels[far] = np.maximum(levels[far], kernel.cdf(z) @ self.shares[:500])
+            z = (x[far, None] - self.centres[:OUTERMOST]) / self.widths[:OUTERMOST]
+            levels[far] = np.maximum(levels[far], kernel.cdf(z) @ self.shares[:OUTERMOST])
         return levels
 
     def _sf(self, x: Array) -> Array:

@@ -10,7 +10,7 @@ from densitylib.core.arrays import EVERYWHERE, Array, Interval, log_sum_exp
 from densitylib.core.distributions.univariate import UnivariateDensity, pooled_variance
 from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 
-BLOCK = 16_384
+BLOCK = 16_384  # points at a time, which bounds the memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,7 @@
-"""The continuous families: textbook parameters, their scipy keywords, and where a fit starts."""
+"""The continuous families: textbook parameters, their scipy keywords, and where a fit starts.
+
+Numbers in a start are rough moment matches. They affect the speed of a fit, and not its target.
+"""
 
 from functools import partial
 from operator import itemgetter
@@ -10,15 +13,15 @@ from scipy import stats
 from densitylib.estimators.parametric import laws
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
-AT, REAL, PLUS = Kind.LOCATION, Kind.REAL, Kind.POSITIVE
+LOCATION, REAL, POSITIVE = Kind.LOCATION, Kind.REAL, Kind.POSITIVE
 LIMITS = {"lower": Kind.BELOW_DATA, "upper": Kind.ABOVE_DATA}
 UNIT_INTERVAL = {"lower": 0.0, "upper": 1.0}
 GUMBEL_SCALE = np.sqrt(6) / np.pi  # per standard deviation
 LOGISTIC_SCALE = np.sqrt(3) / np.pi
 SHAPE = itemgetter("shape")
 
-quick = partial(Family, invertible=True)
-positive = partial(quick, positive=True)
+with_ppf = partial(Family, invertible=True)
+positive = partial(with_ppf, positive=True)
 
 
 def _located(loc: Any, scale: Any) -> dict[str, Any]:
@@ -57,8 +60,8 @@ def _skew_normal_start(m: Moments) -> tuple[Any, ...]:
 
 
 def _ex_gaussian_start(m: Moments) -> tuple[Any, ...]:
-    share = np.cbrt(np.clip(m.skew, 0.02, 1.7) / 2)
-    return m.mean - share * m.sd, m.sd * np.sqrt(1 - share**2), share * m.sd
+    fraction = np.cbrt(np.clip(m.skew, 0.02, 1.7) / 2)
+    return m.mean - fraction * m.sd, m.sd * np.sqrt(1 - fraction**2), fraction * m.sd
 
 
 def _gumbel_start(m: Moments, side: int = 1) -> tuple[Any, ...]:
@@ -88,6 +91,11 @@ def _weibull_start(m: Moments, side: int = 1) -> tuple[Any, ...]:
     return shape, m.typical * m.average(powers) ** (side / shape)
 
 
+def _gompertz_start(m: Moments) -> tuple[Any, ...]:
+    largest = m.x.max(axis=1)
+    return 1 / m.average(np.expm1(m.x / largest[:, None] * 2)), 2 / largest
+
+
 def _pareto_start(m: Moments) -> tuple[Any, ...]:
     smallest = m.x[:, 0]
     return 1 / np.maximum(m.log_mean - np.log(smallest), 1e-12), smallest * (1 - 1e-15)
@@ -106,114 +114,120 @@ def _kumaraswamy_start(m: Moments) -> tuple[Any, ...]:
 
 
 def _triangular_start(m: Moments) -> tuple[Any, ...]:
-    share = np.clip(3 * (m.mean - m.lower) / (m.upper - m.lower) - 1, 0.03, 0.97)
-    return m.lower, m.upper, m.lower + share * (m.upper - m.lower)
+    fraction = np.clip(3 * (m.mean - m.lower) / (m.upper - m.lower) - 1, 0.03, 0.97)
+    return m.lower, m.upper, m.lower + fraction * (m.upper - m.lower)
 
 
 # fmt: off
 CONTINUOUS = [
-    quick("normal", "Normal", "Symmetric", stats.norm, {"mean": AT, "sd": PLUS},
-          _located, lambda m: (m.mean, m.sd), closed_form=True),
-    quick("student_t", "Student t", "Symmetric", stats.t, {"centre": AT, "scale": PLUS, "df": PLUS},
-          lambda centre, scale, df: {"df": df, "loc": centre, "scale": scale},
-          lambda m: (m.median, 0.9 * m.spread, 6), tail_index=itemgetter("df")),
-    quick("logistic", "Logistic", "Symmetric", stats.logistic, {"centre": AT, "scale": PLUS},
-          _located, lambda m: (m.median, LOGISTIC_SCALE * m.sd)),
-    quick("laplace", "Laplace", "Symmetric", laws.laplace, {"centre": AT, "scale": PLUS},
-          _located, lambda m: (m.median, m.average(abs(m.x - m.median[:, None])) + 1e-12 * m.sd),
-          closed_form=True, nonsmooth=True),
-    quick("cauchy", "Cauchy", "Symmetric", stats.cauchy, {"centre": AT, "scale": PLUS},
-          _located, lambda m: (m.median, 0.6 * m.spread), tail_index=lambda _: 1),
-    quick("generalised_normal", "Generalised normal", "Symmetric", stats.gennorm,
-          {"centre": AT, "scale": PLUS, "shape": PLUS},
-          lambda centre, scale, shape: {"beta": shape, "loc": centre, "scale": scale},
-          lambda m: (m.mean / 2 + m.median / 2, 1.3 * m.sd, 1.8), nonsmooth=True,
-          safe={"shape": (0.05, 50)}),
+    with_ppf("normal", "Normal", "Symmetric", stats.norm, {"mean": LOCATION, "sd": POSITIVE},
+             _located, lambda m: (m.mean, m.sd), closed_form=True),
+    with_ppf("student_t", "Student t", "Symmetric", stats.t,
+             {"centre": LOCATION, "scale": POSITIVE, "df": POSITIVE},
+             lambda centre, scale, df: {"df": df, "loc": centre, "scale": scale},
+             lambda m: (m.median, 0.9 * m.spread, 6), tail_index=itemgetter("df")),
+    with_ppf("logistic", "Logistic", "Symmetric", stats.logistic,
+             {"centre": LOCATION, "scale": POSITIVE}, _located,
+             lambda m: (m.median, LOGISTIC_SCALE * m.sd)),
+    with_ppf("laplace", "Laplace", "Symmetric", laws.laplace,
+             {"centre": LOCATION, "scale": POSITIVE}, _located,
+             lambda m: (m.median, m.average(abs(m.x - m.median[:, None])) + 1e-12 * m.sd),
+             closed_form=True, nonsmooth=True),
+    with_ppf("cauchy", "Cauchy", "Symmetric", stats.cauchy,
+             {"centre": LOCATION, "scale": POSITIVE}, _located,
+             lambda m: (m.median, 0.6 * m.spread), tail_index=lambda _: 1),
+    with_ppf("generalised_normal", "Generalised normal", "Symmetric", stats.gennorm,
+             {"centre": LOCATION, "scale": POSITIVE, "shape": POSITIVE},
+             lambda centre, scale, shape: {"beta": shape, "loc": centre, "scale": scale},
+             lambda m: (m.mean / 2 + m.median / 2, 1.3 * m.sd, 1.8), nonsmooth=True,
+             safe={"shape": (0.05, 50)}),
 
     Family("skew_normal", "Skew normal", "Skewed", laws.skewnorm,
-           {"location": AT, "scale": PLUS, "shape": REAL},
-           lambda at, scale, shape: {"a": shape, "loc": at, "scale": scale}, _skew_normal_start),
-    quick("johnson_su", "Johnson SU", "Skewed", laws.johnsonsu,
-          {"location": AT, "scale": PLUS, "gamma": REAL, "delta": PLUS},
-          lambda at, scale, gamma, delta: {"a": gamma, "b": delta, "loc": at, "scale": scale},
-          lambda m: (m.median, 1.5 * m.spread, 0, 1.6)),
+           {"location": LOCATION, "scale": POSITIVE, "shape": REAL},
+           lambda loc, scale, shape: {"a": shape, "loc": loc, "scale": scale}, _skew_normal_start),
+    with_ppf("johnson_su", "Johnson SU", "Skewed", laws.johnsonsu,
+             {"location": LOCATION, "scale": POSITIVE, "gamma": REAL, "delta": POSITIVE},
+             lambda loc, scale, gamma, delta: {"a": gamma, "b": delta, "loc": loc, "scale": scale},
+             lambda m: (m.median, 1.5 * m.spread, 0, 1.6)),
     Family("ex_gaussian", "Ex-Gaussian", "Skewed", stats.exponnorm,
-           {"mu": AT, "sigma": PLUS, "tau": PLUS},
+           {"mu": LOCATION, "sigma": POSITIVE, "tau": POSITIVE},
            lambda mu, sigma, tau: {"K": np.maximum(tau / sigma, 1e-3), "loc": mu, "scale": sigma},
            _ex_gaussian_start),
 
-    quick("gumbel", "Gumbel", "Extreme value", stats.gumbel_r, {"location": AT, "scale": PLUS},
-          _located, _gumbel_start),
-    quick("gumbel_minimum", "Gumbel (minimum)", "Extreme value", stats.gumbel_l,
-          {"location": AT, "scale": PLUS}, _located, partial(_gumbel_start, side=-1)),
-    quick("gev", "Generalised extreme value", "Extreme value", stats.genextreme,
-          {"location": AT, "scale": PLUS, "shape": Kind.OVER_MINUS_ONE},
-          lambda at, scale, shape: {"c": -shape, "loc": at, "scale": scale},
-          lambda m: (*_gumbel_start(m), 0), tail_index=_extreme_value_index),
+    with_ppf("gumbel", "Gumbel", "Extreme value", stats.gumbel_r,
+             {"location": LOCATION, "scale": POSITIVE}, _located, _gumbel_start),
+    with_ppf("gumbel_minimum", "Gumbel (minimum)", "Extreme value", stats.gumbel_l,
+             {"location": LOCATION, "scale": POSITIVE}, _located, partial(_gumbel_start, side=-1)),
+    with_ppf("gev", "Generalised extreme value", "Extreme value", stats.genextreme,
+             {"location": LOCATION, "scale": POSITIVE, "shape": Kind.OVER_MINUS_ONE},
+             lambda loc, scale, shape: {"c": -shape, "loc": loc, "scale": scale},
+             lambda m: (*_gumbel_start(m), 0), tail_index=_extreme_value_index),
     positive("frechet", "Fréchet", "Extreme value", laws.invweibull,
-             {"shape": PLUS, "scale": PLUS}, _shaped("c"), partial(_weibull_start, side=-1),
-             tail_index=SHAPE),
+             {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"),
+             partial(_weibull_start, side=-1), tail_index=SHAPE),
     positive("generalised_pareto", "Generalised Pareto", "Extreme value", stats.genpareto,
-             {"shape": Kind.OVER_MINUS_ONE, "scale": PLUS}, _shaped("c"),
+             {"shape": Kind.OVER_MINUS_ONE, "scale": POSITIVE}, _shaped("c"),
              lambda m: (0.05, m.mean), tail_index=_extreme_value_index, dense_at_threshold=True),
 
-    positive("exponential", "Exponential", "Positive", stats.expon, {"rate": PLUS},
+    positive("exponential", "Exponential", "Positive", stats.expon, {"rate": POSITIVE},
              lambda rate: {"scale": 1 / rate}, lambda m: (1 / m.mean,), closed_form=True,
              dense_at_threshold=True),
-    positive("gamma", "Gamma", "Positive", stats.gamma, {"shape": PLUS, "rate": PLUS},
+    positive("gamma", "Gamma", "Positive", stats.gamma, {"shape": POSITIVE, "rate": POSITIVE},
              lambda shape, rate: {"a": shape, "scale": 1 / rate}, _gamma_start),
     positive("generalised_gamma", "Generalised gamma", "Positive", stats.gengamma,
-             {"mu": REAL, "sigma": PLUS, "q": REAL}, _prentice,
+             {"mu": REAL, "sigma": POSITIVE, "q": REAL}, _prentice,
              lambda m: (m.log_mean, m.log_sd, np.where(m.median > m.typical, 0.3, -0.3)),
              safe={"q": (-5, 5)}, tail_index=_prentice_index),
-    positive("lognormal", "Lognormal", "Positive", stats.lognorm, {"meanlog": REAL, "sdlog": PLUS},
+    positive("lognormal", "Lognormal", "Positive", stats.lognorm,
+             {"meanlog": REAL, "sdlog": POSITIVE},
              lambda meanlog, sdlog: {"s": sdlog, "scale": np.exp(meanlog)},
              lambda m: (m.log_mean, m.log_sd), closed_form=True),
-    positive("weibull", "Weibull", "Positive", stats.weibull_min, {"shape": PLUS, "scale": PLUS},
-             _shaped("c"), _weibull_start),
-    positive("log_logistic", "Log-logistic", "Positive", laws.fisk, {"shape": PLUS, "scale": PLUS},
-             _shaped("c"), lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical),
-             tail_index=SHAPE),
+    positive("weibull", "Weibull", "Positive", stats.weibull_min,
+             {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"), _weibull_start),
+    positive("log_logistic", "Log-logistic", "Positive", laws.fisk,
+             {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"),
+             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical), tail_index=SHAPE),
     positive("inverse_gaussian", "Inverse Gaussian", "Positive", laws.invgauss,
-             {"mean": PLUS, "shape": PLUS},
+             {"mean": POSITIVE, "shape": POSITIVE},
              lambda mean, shape: {"mu": mean / shape, "scale": shape},
              lambda m: (m.mean, 1 / np.maximum(m.average(1 / m.x) - 1 / m.mean, 1e-15 / m.mean)),
              closed_form=True, invertible=False),
     positive("inverse_gamma", "Inverse gamma", "Positive", stats.invgamma,
-             {"shape": PLUS, "scale": PLUS}, _shaped("a"), _inverse_gamma_start,
+             {"shape": POSITIVE, "scale": POSITIVE}, _shaped("a"), _inverse_gamma_start,
              tail_index=SHAPE),
-    positive("rayleigh", "Rayleigh", "Positive", stats.rayleigh, {"sigma": PLUS},
+    positive("rayleigh", "Rayleigh", "Positive", stats.rayleigh, {"sigma": POSITIVE},
              lambda sigma: {"scale": sigma}, lambda m: (np.sqrt(m.average(m.x**2) / 2),),
              closed_form=True),
-    positive("half_normal", "Half-normal", "Positive", stats.halfnorm, {"sigma": PLUS},
+    positive("half_normal", "Half-normal", "Positive", stats.halfnorm, {"sigma": POSITIVE},
              lambda sigma: {"scale": sigma}, lambda m: (np.sqrt(m.average(m.x**2)),),
              closed_form=True, dense_at_threshold=True),
-    positive("gompertz", "Gompertz", "Positive", stats.gompertz, {"shape": PLUS, "rate": PLUS},
+    positive("gompertz", "Gompertz", "Positive", stats.gompertz,
+             {"shape": POSITIVE, "rate": POSITIVE},
              lambda shape, rate: {"c": shape, "scale": 1 / rate},
-             lambda m: (1 / m.average(np.expm1(m.x / m.x.max(axis=1)[:, None] * 2)),
-                        2 / m.x.max(axis=1)), dense_at_threshold=True),
-    positive("burr", "Burr XII", "Positive", stats.burr12, {"c": PLUS, "k": PLUS, "scale": PLUS},
+             _gompertz_start, dense_at_threshold=True),
+    positive("burr", "Burr XII", "Positive", stats.burr12,
+             {"c": POSITIVE, "k": POSITIVE, "scale": POSITIVE},
              lambda c, k, scale: {"c": c, "d": k, "scale": scale},
-             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), 1, m.typical),
-             safe={"k": (0.03, np.inf)}, tail_index=lambda v: v["c"] * v["k"]),
+             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), 1, m.typical), safe={"k": (0.03, np.inf)},
+             tail_index=lambda v: v["c"] * v["k"]),
     positive("pareto", "Pareto", "Positive", laws.pareto,
-             {"shape": PLUS, "minimum": Kind.POSITIVE_BELOW_DATA}, _shaped("b"), _pareto_start,
+             {"shape": POSITIVE, "minimum": Kind.POSITIVE_BELOW_DATA}, _shaped("b"), _pareto_start,
              closed_form=True, tail_index=SHAPE),
-    positive("lomax", "Lomax", "Positive", stats.lomax, {"shape": PLUS, "scale": PLUS},
+    positive("lomax", "Lomax", "Positive", stats.lomax, {"shape": POSITIVE, "scale": POSITIVE},
              _shaped("c"), lambda m: (4, 3 * m.mean), tail_index=SHAPE, dense_at_threshold=True),
 
-    quick("uniform", "Uniform", "Bounded", stats.uniform, LIMITS, _between,
-          lambda m: (m.lower, m.upper), closed_form=True),
-    quick("triangular", "Triangular", "Bounded", stats.triang,
-          LIMITS | {"mode": Kind.BETWEEN_LIMITS},
-          lambda low, high, mode: _between(low, high, c=(mode - low) / (high - low)),
-          _triangular_start, nonsmooth=True),
-    quick("beta", "Beta", "Bounded", laws.beta, {"alpha": PLUS, "beta": PLUS} | LIMITS,
-          lambda a, b, low, high: _between(low, high, a=a, b=b), _beta_start,
-          default_limits=UNIT_INTERVAL),
-    quick("kumaraswamy", "Kumaraswamy", "Bounded", laws.kumaraswamy,
-          {"a": PLUS, "b": PLUS} | LIMITS,
-          lambda a, b, low, high: _between(low, high, a=a, b=b), _kumaraswamy_start,
-          default_limits=UNIT_INTERVAL),
+    with_ppf("uniform", "Uniform", "Bounded", stats.uniform, LIMITS, _between,
+             lambda m: (m.lower, m.upper), closed_form=True),
+    with_ppf("triangular", "Triangular", "Bounded", stats.triang,
+             LIMITS | {"mode": Kind.BETWEEN_LIMITS},
+             lambda low, high, mode: _between(low, high, c=(mode - low) / (high - low)),
+             _triangular_start, nonsmooth=True),
+    with_ppf("beta", "Beta", "Bounded", laws.beta, {"alpha": POSITIVE, "beta": POSITIVE} | LIMITS,
+             lambda a, b, low, high: _between(low, high, a=a, b=b), _beta_start,
+             default_limits=UNIT_INTERVAL),
+    with_ppf("kumaraswamy", "Kumaraswamy", "Bounded", laws.kumaraswamy,
+             {"a": POSITIVE, "b": POSITIVE} | LIMITS,
+             lambda a, b, low, high: _between(low, high, a=a, b=b), _kumaraswamy_start,
+             default_limits=UNIT_INTERVAL),
 ]
 # fmt: on

@@ -8,7 +8,7 @@ from scipy import stats
 from densitylib.estimators.parametric import laws
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
-PLUS, SHARE = Kind.POSITIVE, Kind.PROBABILITY
+POSITIVE, PROBABILITY = Kind.POSITIVE, Kind.PROBABILITY
 
 
 def _mean(m: Moments) -> Any:
@@ -29,7 +29,7 @@ def _zero_inflated(base: Family) -> Family:
         f"Zero-inflated {base.label if base.key == 'poisson' else base.label.lower()}",
         "Counts",
         laws.ZeroInflated(base.law),
-        base.parameters | {"extra_zeros": SHARE},
+        base.parameters | {"extra_zeros": PROBABILITY},
         lambda *values: base.arguments(*values[:-1]) | {"extra": values[-1]},
         lambda m: (*base.start(m), np.clip(m.average(m.x == 0) / 2, 0.01, 0.5)),
     )
@@ -37,28 +37,28 @@ def _zero_inflated(base: Family) -> Family:
 
 # fmt: off
 _INFLATABLE = [
-    Family("poisson", "Poisson", "Counts", stats.poisson, {"rate": PLUS},
+    Family("poisson", "Poisson", "Counts", stats.poisson, {"rate": POSITIVE},
            lambda rate: {"mu": rate}, lambda m: (_mean(m),), closed_form=True),
     Family("negative_binomial", "Negative binomial", "Counts", stats.nbinom,
-           {"mean": PLUS, "size": PLUS}, lambda mean, size: {"n": size, "p": size / (size + mean)},
-           _negative_binomial_start),
-    Family("geometric", "Geometric", "Counts", stats.nbinom, {"probability": SHARE},
+           {"mean": POSITIVE, "size": POSITIVE},
+           lambda mean, size: {"n": size, "p": size / (size + mean)}, _negative_binomial_start),
+    Family("geometric", "Geometric", "Counts", stats.nbinom, {"probability": PROBABILITY},
            lambda p: {"n": 1, "p": p}, lambda m: (1 / (1 + _mean(m)),), closed_form=True),
     Family("binomial", "Binomial", "Counts", stats.binom,
-           {"trials": Kind.TRIALS, "probability": SHARE}, lambda n, p: {"n": n, "p": p},
+           {"trials": Kind.TRIALS, "probability": PROBABILITY}, lambda n, p: {"n": n, "p": p},
            lambda m: (m.upper, _success(m)), closed_form=True),
 ]
 COUNTS = [
     *_INFLATABLE,
     Family("beta_binomial", "Beta-binomial", "Counts", laws.betabinom,
-           {"trials": Kind.TRIALS, "alpha": PLUS, "beta": PLUS},
+           {"trials": Kind.TRIALS, "alpha": POSITIVE, "beta": POSITIVE},
            lambda n, a, b: {"n": n, "a": a, "b": b},
            lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m))),
            most_trials=1e6),  # its CDF is a sum over the trials
     Family("zipf", "Zipf", "Counts", laws.zipf, {"exponent": Kind.OVER_ONE},
            lambda exponent: {"a": exponent},
-           lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),),
-           smallest_count=1, tail_index=lambda values: values["exponent"] - 1),
+           lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),), smallest_count=1,
+           tail_index=lambda values: values["exponent"] - 1),
     *map(_zero_inflated, _INFLATABLE),
 ]
 # fmt: on

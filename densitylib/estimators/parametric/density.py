@@ -58,9 +58,12 @@ class ParametricDensity(UnivariateDensity, kind="family"):
 
     def support(self) -> Interval:
         low, high = self.family.law.support(**self.keywords)
-        if "upper" in self.values:  # scipy's scale has one float of slack
-            high = self.values["upper"]
-        return float(low), float(high)
+        return float(low), float(self.values.get("upper", high))
+
+    @property
+    def _upper(self) -> float:
+        """scipy's scale reaches one float beyond it, where a steep beta has real probability."""
+        return self.values.get("upper", np.inf)
 
     def tail_indices(self) -> Interval:
         index = float(self.family.tail_index(self.values))
@@ -85,11 +88,13 @@ class ParametricDensity(UnivariateDensity, kind="family"):
     # Some of scipy's formulas overflow to NaN in the far tails.
     def _cdf(self, x: Array) -> Array:
         levels = self.family.law.cdf(self._whole(x), **self.keywords)
-        return np.where(np.isnan(levels), x > self.keywords.get("loc", 0), levels)
+        levels = np.where(np.isnan(levels), x > self.keywords.get("loc", 0), levels)
+        return np.where(x < self._upper, levels, 1.0)
 
     def _sf(self, x: Array) -> Array:
         levels = self.family.law.sf(self._whole(x), **self.keywords)
-        return np.where(np.isnan(levels), x <= self.keywords.get("loc", 0), levels)
+        levels = np.where(np.isnan(levels), x <= self.keywords.get("loc", 0), levels)
+        return np.where(x < self._upper, levels, 0.0)
 
     def _whole(self, x: Array) -> Array:
         if not self.discrete:

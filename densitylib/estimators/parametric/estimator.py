@@ -16,8 +16,8 @@ from densitylib.estimators.parametric.family import Family, Kind
 from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import maximise
 
-FINE = 1024  # summary rows for a final fit
-MOST_TRIALS = 1000
+FINE = 1024  # the size of the compressed sample in a final fit
+MOST_TRIALS = 1000  # that a fit considers; the beta-binomial's CDF sums over them
 RANGES = {
     Kind.POSITIVE: POSITIVE,
     Kind.POSITIVE_BELOW_DATA: POSITIVE,
@@ -29,7 +29,14 @@ RANGES = {
 
 @dataclass(frozen=True)
 class Parametric(Estimator):
-    """Every parameter is also a setting, and giving it a value pins it."""
+    """Every parameter is also a setting, and giving it a value pins it.
+
+    Examples
+    --------
+    >>> fit = dl.fit([1.2, 3.4, 0.7, 2.7], "gamma", shape=1, resolution=0)
+    >>> round(fit.params["rate"], 3)
+    0.5
+    """
 
     method = "Parametric"
     takes_censored = True

@@ -131,6 +131,13 @@ class Family:
             return "needs mode to be between lower and upper"
         if values.get("trials", 0) > self.most_trials:
             return f"needs trials to be at most {self.most_trials:,.0f}"
+        with np.errstate(all="ignore"):
+            keywords = self.keywords(values)
+        # Such as a scale that overflows, or a geometric that never succeeds.
+        never_ends = keywords.get("p") == 0 and "trials" not in values
+        finite = all(map(math.isfinite, keywords.values()))
+        if never_ends or not finite or keywords.get("scale") == 0:
+            return "has no distribution that can be computed at these values"
         return None
 
     def keywords(self, values: dict[str, Any]) -> dict[str, Any]:

@@ -68,6 +68,9 @@ class _Beta(type(stats.beta)):  # type: ignore[misc]
         levels[tiny] = special.betaincc(a[tiny], b[tiny], x[tiny])
         return levels
 
+    def _ppf(self, p: Array, a: Array, b: Array) -> Array:
+        return special.betaincinv(a, b, p)  # scipy's own warns at small levels
+
 
 class _JohnsonSu(type(stats.johnsonsu)):  # type: ignore[misc]
     def _logpdf(self, x: Array, a: Array, b: Array) -> Array:
