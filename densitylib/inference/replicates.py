@@ -1,6 +1,6 @@
 """Bootstrap replicates of a density of one column, as tables that answer any question quickly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,20 @@ class Replicate(UnivariateDensity):
     def _cdf(self, x: Array) -> Array:
         return np.interp(np.floor(x) if self.discrete else x, self.points, self.levels)
 
+    def _integrate(self, f: Callable[[Array], Array], low: float, high: float) -> float:
+        """By the midpoint rule, since the points are close wherever there is probability."""
+        edges = self.points.clip(low, high)
+        probabilities = np.diff(self._cdf(edges))
+        middles = edges[:-1] / 2 + edges[1:] / 2
+        # The upper end holds a point mass, and is the first count of a gap of one.
+        middles = (
+            np.floor(middles + 1)
+            if self.discrete
+            else np.where(middles > edges[:-1], middles, edges[1:])
+        )
+        held = probabilities > 0
+        return float(probabilities[held] @ np.broadcast_to(f(middles[held]), held.sum()))
+
     def _ppf(self, p: Array) -> Array:
         after = self.levels.searchsorted(np.maximum(p, 1e-300))
         (low, high), (start, end) = self.points[[after - 1, after]], self.levels[[after - 1, after]]
@@ -84,6 +98,8 @@ def tabulate(
 ) -> list[Replicate]:
     """From CDFs (replicates, points). Whatever lies beyond the points is moved to their ends."""
     levels = np.maximum.accumulate(levels.clip(0, 1), axis=1)
+    # Rounding noise at the farthest points would otherwise decide the moments.
+    levels = np.where(np.minimum(levels, 1 - levels) < SMALLEST_LEVEL, levels.round(), levels)
     levels[:, 0], levels[:, -1] = 0, 1
     return [
         Replicate(points, own, fit, refits[at] if refits else None) for at, own in enumerate(levels)

@@ -146,6 +146,14 @@ def test_any_function_of_a_density_has_its_textbook_interval():
             assert high - low == pytest.approx(np.ptp(stats.norm.interval(level)) * error, rel=0.3)
 
 
+def test_the_moments_of_counts_have_their_textbook_intervals():
+    counts = np.random.default_rng(0).poisson(3, 2000)
+    board = dl.compare(counts, models=["poisson", "frequencies"])
+    _, low, high = board.estimate(lambda d: [d.mean(), d.var()], "frequencies")
+    errors = stats.sem(counts), stats.sem((counts - counts.mean()) ** 2)
+    assert high - low == pytest.approx(3.92 * np.array(errors), rel=0.3)
+
+
 def test_an_array_is_estimated_element_by_element_and_the_page_agrees():
     board = dl.compare(NORMAL[:500], models=["normal", "kde"])
     both, first = (board.estimate(lambda d, p=p: d.ppf(p)) for p in ([0.1, 0.9], 0.1))
