@@ -58,7 +58,7 @@ def align(data: Any, names: Sequence[str]) -> Array:
     keys = data.keys()
     labels = [str(key) for key in keys]
     unnamed = isinstance(keys, pd.RangeIndex) or all(re.fullmatch(r"column \d+", n) for n in names)
-    if unnamed and set(names).isdisjoint(labels) and not isinstance(data, Mapping):
+    if unnamed and labels and set(names).isdisjoint(labels) and not isinstance(data, Mapping):
         found = list(range(len(labels)))
     else:
         found = find_columns(names, labels, "The data")

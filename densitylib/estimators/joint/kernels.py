@@ -129,8 +129,7 @@ def fit_kernels(
             centre_weights += factors @ odds
         cross = z.T @ neighbour_means
         scatter = (z.T * row_weights) @ z - cross - cross.T + (centres.T * centre_weights) @ centres
-        bandwidth = (
-            np.diag(np.diag(scatter)) if diagonal else regularize_covariance(scatter, len(z))
-        )
+        scatter = np.diag(np.diag(scatter)) if diagonal else scatter
+        bandwidth = regularize_covariance(scatter, len(z))
         bandwidth += (RIDGE + SMALLEST_VARIANCE * scott) * np.eye(rows.columns)
     return KernelMixture(weights, centres, bandwidth)
