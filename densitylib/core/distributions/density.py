@@ -31,7 +31,7 @@ class Density(ABC):
     --------
     >>> d = dl.fit([2.31, 3.97, 1.48, 2.75, 3.12, 2.06], "normal", resolution=0)
     >>> d
-    Normal(mean=2.615, sd=0.7958)
+    Normal(mean=2.615, sd=0.7957)
     >>> isinstance(d, dl.Density)
     True
     """
@@ -206,6 +206,9 @@ class Density(ABC):
         >>> dl.Density.from_json(dl.distribution("poisson", rate=4).to_json())
         Poisson(rate=4)
         """
+        # No fit makes this kind, so nothing else need have registered it.
+        import densitylib.core.distributions.total  # noqa: F401
+
         try:
             document = pydantic_core.from_json(text)
             if document["format"] == FORMAT and document["version"] > VERSION:

@@ -47,7 +47,7 @@ def integrate(density: "UnivariateDensity", f: Function, edges: Array) -> float:
     low, high = edges[:-1], edges[1:]
     settled, size, noise = 0.0, 0.0, 0.0
     for rounds_left in range(ROUNDS, -1, -1):
-        x, jacobian = _positions(low, high, NODES)
+        x, jacobian = positions(low, high, NODES)
         heights = np.exp(density.logpdf(x) + np.log(jacobian))
         heights[~np.isfinite(heights)] = 0
         mass = density.probability(low, high)
@@ -67,13 +67,13 @@ def integrate(density: "UnivariateDensity", f: Function, edges: Array) -> float:
         settled += parts.sum()
         if not worst.size:
             break
-        cuts = _positions(low[worst], high[worst], np.linspace(0, 1, PIECES + 1))[0]
+        cuts = positions(low[worst], high[worst], np.linspace(0, 1, PIECES + 1))[0]
         cuts[:, -1] = high[worst]
         low, high = cuts[:, :-1].ravel(), cuts[:, 1:].ravel()
     return float(settled)
 
 
-def _positions(low: Array, high: Array, fractions: Array) -> tuple[Array, Array]:
+def positions(low: Array, high: Array, fractions: Array) -> tuple[Array, Array]:
     """Points across each panel, and dx / d(fraction).
 
     A panel that spans magnitudes is divided on the log scale, where a power law is smooth.

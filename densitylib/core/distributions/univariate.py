@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from numbers import Real
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -315,6 +316,40 @@ class UnivariateDensity(Density):
         with np.errstate(all="ignore"):
             means = [self._tail_mean(each, side == "upper") for each in level.flat]
         return np.reshape(means, level.shape)[()]
+
+    def total(self, n: "int | UnivariateDensity") -> "UnivariateDensity":
+        """The density of a sum of independent draws, by the fast Fourier transform.
+
+        Its mean, variance and support are exact. The rest comes from a lattice, which keeps a
+        point mass only at zero. It ends at a tail probability near 1e-10, or as early as 1e-4 for
+        heavy tails.
+
+        Parameters
+        ----------
+        n : int or UnivariateDensity
+            The number of draws, or a density of counts for a compound distribution.
+
+        Raises
+        ------
+        DataError
+            On first use, if the tails are too heavy for the lattice, as a Cauchy's are.
+
+        Examples
+        --------
+        >>> claim = dl.distribution("exponential", rate=0.01)
+        >>> round(float(claim.total(30).ppf(0.99)))
+        4419
+        >>> year = claim.total(dl.distribution("poisson", rate=2))
+        >>> year.mean(), round(float(year.cdf(0)), 4)
+        (200.0, 0.1353)
+        """
+        from densitylib.core.distributions.total import Total  # that module imports this one
+
+        if isinstance(n, UnivariateDensity):
+            return Total(self, count=n)
+        if not isinstance(n, Real) or n % 1 != 0:
+            raise DataError(f"The number of draws must be a whole number, not {n!r:.40}.")
+        return self if n == 1 else Total(self, int(n))
 
     def length_scale(self, x: Array) -> Array | float:
         """A distance within which the density near x is smooth; 0 if that is unknown."""

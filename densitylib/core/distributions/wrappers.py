@@ -71,14 +71,16 @@ class Truncated(Wrapper, kind="restricted"):
         return np.array(self.window).T
 
     @cached_property
-    def _tails(self) -> tuple[Array, Array]:
-        return self.inner.cdf(self._ends), self.inner.sf(self._ends)
+    def _below(self) -> Array:
+        return self.inner.cdf(self._ends)
+
+    @cached_property
+    def _above(self) -> Array:
+        return self.inner.sf(self._ends)
 
     @cached_property
     def _masses(self) -> Array:
-        below, above = self._tails
-        upper = below[0] > UPPER_TAIL
-        return np.maximum(np.where(upper, above[0] - above[1], below[1] - below[0]), 0)
+        return self.inner.probability(*self._ends)
 
     @cached_property
     def share(self) -> float:
@@ -116,16 +118,14 @@ class Truncated(Wrapper, kind="restricted"):
         return np.where(self._inside(x), self.inner._logpdf(x) - np.log(self.share), -np.inf)
 
     def _cdf(self, x: Array) -> Array:
-        below, above = self._tails
-        if below[0, 0] > UPPER_TAIL:  # the window lies far out in the upper tail
-            return self._accumulate(above[0] - self.inner._sf(x)[:, None], x, start=0)
-        return self._accumulate(self.inner._cdf(x)[:, None] - below[0], x, start=0)
+        if self._below[0, 0] > UPPER_TAIL:  # the window lies far out in the upper tail
+            return self._accumulate(self._above[0] - self.inner._sf(x)[:, None], x, start=0)
+        return self._accumulate(self.inner._cdf(x)[:, None] - self._below[0], x, start=0)
 
     def _sf(self, x: Array) -> Array:
-        below, above = self._tails
-        if above[1, -1] > UPPER_TAIL:
-            return self._accumulate(below[1] - self.inner._cdf(x)[:, None], x, start=1)
-        return self._accumulate(self.inner._sf(x)[:, None] - above[1], x, start=1)
+        if self._above[1, -1] > UPPER_TAIL:
+            return self._accumulate(self._below[1] - self.inner._cdf(x)[:, None], x, start=1)
+        return self._accumulate(self.inner._sf(x)[:, None] - self._above[1], x, start=1)
 
     def _accumulate(self, from_start: Array, x: Array, start: int) -> Array:
         """Add up each interval's probability between its `start` end and x."""
