@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.comparison.leaderboard import Leaderboard, rank
-from densitylib.comparison.models import Model, resolve, resolve_all
+from densitylib.comparison.models import Model, every_model, resolve, resolve_all
 from densitylib.core.distributions.density import AnyDensity, Density
 from densitylib.core.observe import Recording, observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
-from densitylib.estimators import registry
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -100,11 +98,9 @@ def available_models(joint: bool = False) -> pd.DataFrame:
     >>> dl.available_models().settings["kde"]
     'bandwidth, kernel, scale, adaptive, reflect'
     """
-    dimensions = 1 + joint
-    entries = registry.models(dimensions) | dict([resolve(ENSEMBLE, dimensions)])
     rows = {
         key: (own.label, own.estimator.method, ", ".join(own.estimator.settings()), own.competes)
-        for key, own in entries.items()
+        for key, own in every_model(dimensions=1 + joint).items()
     }
     columns = ["model", "method", "settings", "ranked_by_default"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("key")

@@ -110,7 +110,7 @@ def _print(board: Leaderboard, key: str, answers: list[Answer], n_rows: int) -> 
     censored = np.count_nonzero(data.low < data.high) if data.censored else 0
     used = f"{n_rows - left_out:,} rows used" + f" ({censored:,} censored)" * bool(censored)
     print(f"{', '.join(data.names)}: {used}, {left_out:,} left out")
-    for _, name, reason in data.spec.set_aside:
+    for _, name, reason in data.set_aside:
         print(f"Set aside: “{name}” {reason}.")
     print(headline(board), gap_meaning(board), "", sep="\n")
     shown = board.table.drop(columns=["model", "method", "by_hand"]).rename_axis(None)

@@ -6,17 +6,17 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from densitylib.comparison.leaderboard import Leaderboard, rank
+from densitylib.comparison.cross_validation import CrossValidation
 from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.joint import JointDensity
 from densitylib.core.errors import DataError
-from densitylib.core.estimator import Estimator, RegistryEntry
-from densitylib.core.splits import Split
-from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
+from densitylib.core.estimator import Estimator
+from densitylib.core.scoring import mean_and_error
+from densitylib.core.splits import Folds, Split
+from densitylib.core.threads import one_thread
 from densitylib.estimators.joint.standardize import Standardized
-
-INDEPENDENT = "independent"
+from densitylib.estimators.registry import lookup
 
 
 def correlations(data: Observations, columns: Sequence[int]) -> Array:
@@ -86,17 +86,15 @@ def as_correlation(nats: Array) -> Array:
     return np.sqrt(-np.expm1(-2 * nats))
 
 
-def gain_on(board: Leaderboard, key: str) -> tuple[float, float]:
-    """A model's held-out gain over independent columns, in nats per row, and its standard error.
-
-    The error is the paired one if either of the two leads the board, and otherwise close to it.
-    """
-    if refusal := board.skipped.get(key) or board.skipped.get(INDEPENDENT):
-        raise DataError(refusal)
-    rows = board.table.loc[[key, INDEPENDENT]]
-    return float(rows.score.iloc[0] - rows.score.iloc[1]), float(rows.gap_se.max())
-
-
+@one_thread()
 def gain(estimator: Estimator, data: Observations, split: Split) -> tuple[float, float]:
-    rival, baseline = {"joint": RegistryEntry("Joint", estimator)}, SEVERAL_COLUMNS[INDEPENDENT]
-    return gain_on(rank(data, split, rival, entrants={INDEPENDENT: baseline}), "joint")
+    """A model's held-out gain over independent columns in nats per row, and its paired error."""
+    folds = Folds(data, split)
+    validation, baseline = (
+        CrossValidation(folds, folds.tests),
+        lookup("independent", data.dimensions),
+    )
+    own, other = (
+        validation.score(validation.search(e)).rows for e in (estimator, baseline.estimator)
+    )
+    return mean_and_error(*own.minus(other))

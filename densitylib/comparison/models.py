@@ -16,6 +16,12 @@ def competitors(dimensions: int) -> dict[str, RegistryEntry]:
     return {key: own for key, own in registry.models(dimensions).items() if own.competes}
 
 
+def every_model(dimensions: int) -> dict[str, RegistryEntry]:
+    """The registered models, and the ensemble of the competitors."""
+    ensemble = RegistryEntry("Ensemble", Ensemble.of_models(competitors(dimensions)))
+    return registry.models(dimensions) | {ENSEMBLE: ensemble}
+
+
 def resolve(model: Model, dimensions: int) -> tuple[str, RegistryEntry]:
     """The model's key and entry. An estimator is named after its class."""
     if isinstance(model, Estimator):
@@ -24,7 +30,7 @@ def resolve(model: Model, dimensions: int) -> tuple[str, RegistryEntry]:
     if not isinstance(model, str):
         raise DataError(f"A model is a key or an Estimator instance, not {model!r:.60}.")
     if model == ENSEMBLE:
-        return ENSEMBLE, RegistryEntry("Ensemble", Ensemble.of_models(competitors(dimensions)))
+        return ENSEMBLE, every_model(dimensions)[ENSEMBLE]
     key = registry.canonical_key(model)
     return key, registry.lookup(key, dimensions)
 

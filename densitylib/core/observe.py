@@ -68,7 +68,7 @@ def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
     resolution, masses = given.get("resolution"), given.get("point_masses")
     if resolution is not None and not 0 <= resolution <= values[-1] - values[0]:
         raise DataError("The resolution must lie between 0 and the range of the values.")
-    step = spec_inference.recorded_step(plain) if resolution is None else float(resolution)
+    step = _recorded_step(ordered, plain) if resolution is None else float(resolution)
     if masses is None:
         masses = () if rows.censored else spec_inference.infer_point_masses(plain)
     masses = tuple(sorted({float(mass) for mass in masses}))
@@ -95,6 +95,14 @@ def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
         counts=step == 1 and values[0] >= 0 and not (plain.values % 1).any(),
         textbook=_textbook(given),
     )
+
+
+def _recorded_step(rows: Observations, plain: Observations) -> float:
+    """Any two values lie on the grid of their gap, so with only two the censored rows vote too."""
+    if len(plain) == 2 and rows.censored:
+        ends = np.append(rows.low, rows.high)
+        plain = Observations.from_values(np.unique(ends[np.isfinite(ends)])).ordered
+    return spec_inference.recorded_step(plain)
 
 
 def _narrow_cell(rows: Observations, masses: tuple[float, ...]) -> float:

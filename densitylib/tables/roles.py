@@ -1,11 +1,11 @@
 """What each column is for, and the `Observations` that follow from it."""
 
-from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
 from pydantic import Field
 
+from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 from densitylib.core.observe import Recording, observe
@@ -95,4 +95,4 @@ def _censored(frame: pd.DataFrame, roles: Roles) -> pd.Series | Observations:
         known = values if (flagged | other.isna()).all() else values.where(other.notna())
         opened = known.mask(flagged)
         low, high = (known, opened) if roles.censoring == "right" else (opened, known)
-    return replace(Observations.from_bounds(low, high), names=(str(roles.column),))
+    return Observations.from_bounds(low, high).with_specs(ColumnSpec(name=str(roles.column)))

@@ -123,7 +123,7 @@ def test_counts_keep_their_labels(columns, most):
     label, counts = pd.Series(np.arange(40) % 2), pd.Series(rng.integers(0, most, 40))
     x = rng.normal(size=(40, columns)) + 100 * label.to_numpy()[:, None]
     x[3] = np.nan
-    low, high = Levels.of(observe(x, weights=counts), label, counts).groups([0, 1])
+    low, high = Levels.of(observe(x, weights=counts), label).groups([0, 1])
     assert low.data.values.max() < 50 < high.data.values.min()
     totals = counts.drop(3).groupby(label).sum().to_numpy()
     assert shares([low, high]) == pytest.approx(totals / totals.sum())

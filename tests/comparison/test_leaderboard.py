@@ -111,7 +111,7 @@ def test_units_do_not_change_the_ranking():
     tables = {factor: dl.compare(x * factor).table for factor in (0.01, 1, 1000)}
     for factor, table in tables.items():
         shifted = table.score[tables[1].index] + np.log(factor)
-        np.testing.assert_allclose(shifted, tables[1].score, atol=1e-3)
+        np.testing.assert_allclose(shifted, tables[1].score, atol=1e-4)
         assert list(table.index[:5]) == list(tables[1].index[:5])
 
 

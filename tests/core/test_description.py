@@ -177,3 +177,9 @@ def test_a_pickle_holds_the_values_once_and_a_repr_none():
     assert len(saved) < 1.3 * data.values.nbytes
     assert dl.fit(pickle.loads(saved), "kde").to_json() == dl.fit(data, "kde").to_json()
     assert repr(data) == "<Observations: 10,000 rows of 'error'>"
+
+
+def test_two_failures_do_not_make_their_gap_the_step():
+    hours = np.array([534.1, 1214.0, 141.1, 798.5])
+    lives = dl.Observations.from_bounds(hours, hours * [1, np.inf, np.inf, 1])
+    assert observe(lives).spec.resolution == pytest.approx(0.1)

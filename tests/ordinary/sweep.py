@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from densitylib.analysis.joint.conditional import predict
 
 import densitylib as dl
 from densitylib.analysis import clusters, components
@@ -25,7 +24,8 @@ from densitylib.analysis.groups.fits import Fitter, GroupEnsemble
 from densitylib.analysis.groups.held_out import held_out
 from densitylib.analysis.groups.levels import Levels
 from densitylib.analysis.groups.percentiles import Percentiles
-from densitylib.analysis.joint import dependence, pictures
+from densitylib.analysis.joint.plot_data import Plane
+from densitylib.analysis.joint.prediction import predict
 from densitylib.analysis.plot_data import PlotData, can_be_log
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
@@ -226,11 +226,11 @@ def multivariate(own, board, rng):
     joint = dl.compare(data)
     finite(joint.table.score, joint.best.rvs(50, rng))
     finite(unusual.new_scores(joint.best, data, data.values))
-    with suppress(dl.DataError):  # not every model has marginals in closed form
-        for pair in combinations(range(data.dimensions), 2):
-            assert not np.isnan(pictures.Plane.of(joint.best, data, pair, 30).logs).any()
-        finite(dependence.mutual_information(joint.best, [0, 1], 500)[0, 1])
-        ordered(predict(joint.best, 0, {1: float(np.median(related))}, 0.9).interval)
+    for pair in combinations(range(data.dimensions), 2):
+        assert not np.isnan(Plane.of(joint.best, data, pair, 30).logs).any()
+    finite(dl.mutual_information(joint.best, draws=500).iloc[0, 1])
+    first, second = data.names[:2]
+    ordered(predict(joint.best, first, {second: float(np.median(data.values[:, 1]))}, 0.9).interval)
 
 
 # Each runs on every so many columns, so that the costly ones take turns.

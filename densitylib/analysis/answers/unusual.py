@@ -9,7 +9,6 @@ from scipy.special import expit
 from densitylib.comparison.cross_validation import CrossValidation
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Array
-from densitylib.core.data.compression import unit_weights
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import JointMixture
@@ -82,7 +81,7 @@ def _scores(density: AnyDensity, values: Array, training: Observations) -> Array
     """With the leaderboard's floor, which ranks the rows that a model rules out by distance."""
 
     def exact(x: Array) -> Array:
-        rows = Observations(x, x, unit_weights(len(x)), training.spec)
+        rows = Observations.from_values(x, specs=training.specs)
         return Floor.fit(rows, training).mix(log_scores(density, rows))
 
     blend = innermost(density)
@@ -92,7 +91,7 @@ def _scores(density: AnyDensity, values: Array, training: Observations) -> Array
         # A row that the leading member finds ordinary cannot be rare in the blend.
         scores = _scores(blend.members[blend.weights.argmax()], values, training)
     else:
-        rows = Observations(values, values, unit_weights(len(values)), training.spec)
+        rows = Observations.from_values(values, specs=training.specs)
         nodes = rows.compress(NODES).values
         scores = np.interp(values, nodes, exact(nodes))
     rarest = np.argpartition(scores, RAREST)[:RAREST]

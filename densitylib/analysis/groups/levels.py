@@ -40,7 +40,7 @@ class Levels:
     names: list[str]
 
     @classmethod
-    def of(cls, data: Observations, label: pd.Series, counts: pd.Series | None = None) -> "Levels":
+    def of(cls, data: Observations, label: pd.Series) -> "Levels":
         """`label` has a value for every row that `data` was made from."""
         return cls(data, pd.factorize(label, sort=True)[0][data.positions], level_names(label))
 

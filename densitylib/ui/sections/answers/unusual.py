@@ -109,10 +109,9 @@ def _of_table(subject: Subject) -> Ranking:
     workspace, data = subject.workspace, subject.workspace.data
     with progress_bar("Scoring rows") as progress:
         scores = unusual.held_out_scores(subject.board, subject.key, progress)
-    positions = np.flatnonzero(np.asarray(data.kept))
-    if len(positions) < len(data):  # several columns repeat a row for each of its counts
-        counts = workspace.frame[workspace.study.weights].to_numpy(float)[positions]
-        scores = scores.iloc[(np.cumsum(counts) - counts).astype(np.intp)]
+    # Several columns repeat a row for each of its counts.
+    positions, firsts = np.unique(data.positions, return_index=True)
+    scores = scores.iloc[firsts]
     return Ranking(
         workspace.frame, scores.set_axis(positions).sort_values("log_density", kind="stable")
     )

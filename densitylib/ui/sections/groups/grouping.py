@@ -30,9 +30,8 @@ T = TypeVar("T")
 
 
 def levels(workspace: Workspace, label: str) -> Levels:
-    data, frame, weights = workspace.data, workspace.frame, workspace.roles.weights
-    counts = frame[weights] if weights else None
-    return workspace.cached(("levels", label), lambda: Levels.of(data, frame[label], counts))
+    data, frame = workspace.data, workspace.frame
+    return workspace.cached(("levels", label), lambda: Levels.of(data, frame[label]))
 
 
 def choose_levels(workspace: Workspace, label: str) -> tuple[int, ...]:

@@ -8,19 +8,20 @@ from typing import TypeVar
 
 import streamlit as st
 
-from densitylib.comparison.leaderboard import ENSEMBLE
+from densitylib.comparison.models import every_model
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import Value
-from densitylib.estimators.joint.registry import SEVERAL_COLUMNS
+from densitylib.core.tuning import Tuned
 from densitylib.estimators.naming import in_words
 from densitylib.ui.shell.workspace import Workspace, stop_on_error
 from densitylib.ui.widgets import controls, settings
 from densitylib.ui.widgets.export import Fitted, export_menu
 
 T = TypeVar("T")
-LABELS = {key: model.label for key, model in SEVERAL_COLUMNS.items()} | {ENSEMBLE: "Ensemble"}
+MODELS = every_model(dimensions=2)
+LABELS = {key: model.label for key, model in MODELS.items()}
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,16 @@ class Chosen:
     """It is fitted only when a view asks for its density."""
 
     workspace: Workspace
-    estimator: Estimator | None  # None for the ensemble
+    estimator: Estimator
+
+    @property
+    def tuned(self) -> Tuned:
+        with stop_on_error(), working("Fitting"):
+            return self.workspace.tuned(self.estimator)
 
     @property
     def density(self) -> AnyDensity:
-        if self.estimator is None:
-            return self.workspace.board().best
-        with stop_on_error(), working("Fitting"):
-            return self.workspace.tuned(self.estimator).density
+        return self.tuned.density
 
     def cached(self, key: tuple[Hashable, ...], compute: Callable[[AnyDensity], T]) -> T:
         density = self.density
@@ -44,12 +47,8 @@ class Chosen:
 
     @property
     def summary(self) -> str:
-        """What tuning chose, or the ensemble's heaviest members."""
-        if self.estimator is None:
-            members = list(self.density.params.items())[:3]
-            return "Mostly " + "; ".join(f"{LABELS[key]} {share:.0%}" for key, share in members)
-        with stop_on_error(), working("Fitting"):
-            chosen = self.workspace.tuned(self.estimator).estimator.chosen(self.workspace.data)
+        """What tuning chose."""
+        chosen = self.tuned.estimator.chosen(self.workspace.data)
         return f"In use: {in_words(chosen)}" if chosen else ""
 
 
@@ -59,7 +58,7 @@ def working(doing: str) -> AbstractContextManager[object]:
 
 def choose(workspace: Workspace) -> Chosen:
     key = controls.choice("joint_model", "Model", LABELS, "mixture")
-    estimator = None if key == ENSEMBLE else configured(SEVERAL_COLUMNS[key].estimator, key)
+    estimator = configured(MODELS[key].estimator, key)
     chosen = Chosen(workspace, estimator)
     export_menu(
         workspace,

@@ -1,12 +1,13 @@
 """What columns say about each other: one given the others, and the dependence of each pair."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from densitylib.analysis import dependence as measures
 from densitylib.analysis.joint.prediction import predict
-from densitylib.comparison.leaderboard import ENSEMBLE
 from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.distributions.joint import JointDensity
@@ -83,13 +84,8 @@ def dependence(workspace: Workspace, side: DeltaGenerator) -> None:
 def _gain(chosen: model.Chosen) -> str:
     workspace, estimator, split = chosen.workspace, chosen.estimator, chosen.workspace.study.split
     try:
-        if estimator is None:
-            nats, error = measures.gain_on(workspace.board(), ENSEMBLE)
-        else:
-            key = ("gain", estimator, split)
-            nats, error = workspace.cached_or_raise(
-                key, lambda: measures.gain(estimator, workspace.data, split)
-            )
+        compute = partial(measures.gain, estimator, workspace.data, split)
+        nats, error = workspace.cached_or_raise(("gain", estimator, split), compute)
     except DataError as reason:
         return f"There is no comparison with independent columns. {text.literal(reason)}"
     return (
