@@ -30,7 +30,7 @@ with chart:
     tabs = kde.validation_tab("bandwidth")
     if kde.tuned and (kernels := single_kernels(kde.tuned.density)):
         tabs["Density"] = lambda: controls.show(
-            parts.adding_up(plot_data, kde.curves, kernels, "Single kernels")
+            parts.with_components(plot_data, kde.curves, kernels, "Single kernels")
         )
     views.model_views("kde", plot_data, kde.curves, tabs)
     method.explanation("kde")

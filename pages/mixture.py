@@ -42,7 +42,7 @@ with chart:
     tabs = mixture.validation_tab("components") if key == "mixture" else {}
     if tuned:
         pieces, estimator = components(tuned.density), tuned.estimator
-        figure = partial(parts.adding_up, plot_data, mixture.curves, pieces)
+        figure = partial(parts.with_components, plot_data, mixture.curves, pieces)
         tabs["Density"] = lambda: controls.show(figure())
         tabs["Components"] = views.with_chart(partial(sections.table, workspace, tuned), figure)
         if isinstance(estimator, Mixture):

@@ -55,8 +55,8 @@ def _wrap_like(
         return float(weight), part
     weight, part = _wrap_like(whole.inner, weight, part)
     if isinstance(whole, Inflated):
-        return weight * whole.rest_share, part
+        return weight * whole.inner_weight, part
     part = replace(whole, inner=part)
     if isinstance(whole, Truncated) and isinstance(part, Truncated):
-        weight *= part.share / whole.share
+        weight *= part.window_probability / whole.window_probability
     return weight, part

@@ -45,7 +45,7 @@ class PlotData:
 
     @cached_property
     def empirical(self) -> Empirical:
-        return Empirical.of(self.data)
+        return Empirical.from_observations(self.data)
 
     @cached_property
     def span(self) -> Interval:

@@ -36,7 +36,8 @@ class Ensemble(Estimator):
 
     @classmethod
     def of_models(cls, models: Mapping[str, RegistryEntry]) -> Self:
-        return cls(tuple((key, model.estimator) for key, model in models.items()))
+        blended = {key: model for key, model in models.items() if model.blends} or models
+        return cls(tuple((key, model.estimator) for key, model in blended.items()))
 
     def objection(self, data: Observations) -> None:
         """The members that object are left out."""

@@ -19,7 +19,7 @@ from densitylib.core.scoring import RowScores, mean_and_error
 from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
 from densitylib.estimators.naming import all_settings, in_words
-from densitylib.estimators.registry import canonical_key
+from densitylib.estimators.parametric.density import british_spelling
 from densitylib.inference.bootstrap import Bootstrap, Estimate, n_refits
 
 ROWS_IN_HTML, ROWS_IN_REPR = 15, 5
@@ -35,7 +35,7 @@ class Refits(Mapping[str, AnyDensity]):
         self._estimators, self._data, self._fits = estimators, data, ready
 
     def __getitem__(self, key: str) -> AnyDensity:
-        key = key if key in self._estimators else canonical_key(key)
+        key = key if key in self._estimators else british_spelling(key)
         if key not in self._fits:
             self._fits[key] = fit_one(self._estimators[key], self._data)
         return self._fits[key]
@@ -169,7 +169,7 @@ class Leaderboard:
 
     def ranked_key(self, model: str) -> str:
         """The model's key in `table`. Raises `DataError` with the reason if it is not there."""
-        key = model if model in self.estimators else canonical_key(model)
+        key = model if model in self.estimators else british_spelling(model)
         if key not in self.estimators:
             reason = self.skipped.get(key, "It was not among those compared.")
             raise DataError(f"The model {model!r:.60} is not on this leaderboard. {reason}")

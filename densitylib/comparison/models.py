@@ -7,6 +7,7 @@ from densitylib.comparison.ensemble import ENSEMBLE, Ensemble
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.estimators import registry
+from densitylib.estimators.parametric.density import british_spelling
 
 Model = str | Estimator
 
@@ -31,7 +32,7 @@ def resolve(model: Model, dimensions: int) -> tuple[str, RegistryEntry]:
         raise DataError(f"A model is a key or an Estimator instance, not {model!r:.60}.")
     if model == ENSEMBLE:
         return ENSEMBLE, every_model(dimensions)[ENSEMBLE]
-    key = registry.canonical_key(model)
+    key = british_spelling(model)
     return key, registry.lookup(key, dimensions)
 
 

@@ -97,3 +97,4 @@ class RegistryEntry:
     label: str
     estimator: Estimator
     competes: bool = True  # on the default leaderboard
+    blends: bool = True  # False if it never has a mean, since then no ensemble with it has one

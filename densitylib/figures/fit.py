@@ -32,7 +32,7 @@ class Curve(NamedTuple):
     stepped: bool = False  # whether the density is flat between jumps
 
     @classmethod
-    def of(cls, key: str, label: str, density: Density) -> "Curve":
+    def for_model(cls, key: str, label: str, density: Density) -> "Curve":
         return cls(label, density, model_line(key), key.startswith("histogram"))
 
 

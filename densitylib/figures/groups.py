@@ -113,7 +113,7 @@ def percentiles(
         y = np.arange(len(rows)) + 0.7 * ((order + 0.5) / len(tables) - 0.5)
         name = _name(groups[at])
         traces.append(_dots(rows.estimate, y, rows.low, rows.high, name, _colour(groups, at)))
-    ticks = {"tickvals": np.arange(len(rows)), "ticktext": [f"{p:.0%}" for p in rows.share]}
+    ticks = {"tickvals": np.arange(len(rows)), "ticktext": [f"{p:.0%}" for p in rows.level]}
     figure = chart(traces, title, "Percentile", log, showlegend=True, height=360, yaxis=ticks)
     return figure.update_xaxes(
         zeroline=zero, zerolinecolor=GREY, rangemode="tozero" if zero else "normal"

@@ -22,7 +22,7 @@ from densitylib.figures.style import (
 )
 from densitylib.teaching.contest import METHODS
 from densitylib.teaching.matching import Matching
-from densitylib.teaching.sampling import Estimates
+from densitylib.teaching.sampling import SamplingDistribution
 
 ESTIMATE_COLOURS = (ORANGE, BLUE, GREEN)
 _POWERS = {"type": "log", "dtick": 1, "exponentformat": "none"}
@@ -101,7 +101,7 @@ def matching(result: Matching) -> go.Figure:
             "Sample estimate",
             result.estimated,
             "Maximum likelihood",
-            result.likeliest,
+            result.mle,
             BLUE,
             "solid",
         ),
@@ -117,7 +117,9 @@ def matching(result: Matching) -> go.Figure:
     return chart(traces, "Mean of the Normal", "Standard deviation of the Normal")
 
 
-def estimates(estimators: Sequence[Estimates], title: str, label: str = "theory") -> go.Figure:
+def estimates(
+    estimators: Sequence[SamplingDistribution], title: str, label: str = "theory"
+) -> go.Figure:
     """Each estimator's simulated sampling distribution, under its theoretical density."""
     traces = []
     for each, colour in zip(estimators, ESTIMATE_COLOURS[len(estimators) == 1 :], strict=False):

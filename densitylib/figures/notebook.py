@@ -32,7 +32,7 @@ def of_leaderboard(board: Leaderboard, view: str, log: bool | None) -> go.Figure
     keys = [ENSEMBLE, *board.table.index.drop(ENSEMBLE)[:LEADERS_DRAWN]]
     colours, curves = model_colours(keys), []
     for key, dash in zip(keys, cycle(DASHES)):
-        curve = fit.Curve.of(key, board.table.model[key], board.models[key])
+        curve = fit.Curve.for_model(key, board.table.model[key], board.models[key])
         curves.append(curve._replace(style=curve.style | {"color": colours[key], "dash": dash}))
     return _one_column(curves, board.data, view, log)
 

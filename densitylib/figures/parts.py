@@ -12,7 +12,7 @@ from densitylib.figures import fit
 from densitylib.figures.style import BLUE, GREEN, PALETTE, faded, line
 
 
-def adding_up(
+def with_components(
     plot_data: PlotData, curves: Sequence[fit.Curve], parts: Components, name: str | None = None
 ) -> go.Figure:
     """With a `name`, the components have one colour and legend entry; else they are numbered."""

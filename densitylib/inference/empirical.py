@@ -20,7 +20,7 @@ class Empirical:
     levels: Array  # one longer than `values`: it starts with the probability below them all
 
     @classmethod
-    def of(cls, data: Observations) -> "Empirical":
+    def from_observations(cls, data: Observations) -> "Empirical":
         if data.censored:
             return _turnbull(data.compress(TURNBULL_NODES))
         rows = data.ordered

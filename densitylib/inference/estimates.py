@@ -19,7 +19,7 @@ from densitylib.core.observe import Recording, observe
 from densitylib.core.scoring import log_scores
 from densitylib.core.tuning import Tuned
 from densitylib.estimators.parametric.density import ParametricDensity
-from densitylib.estimators.parametric.estimator import FINE, Parametric
+from densitylib.estimators.parametric.estimator import FINAL_NODES, Parametric
 from densitylib.estimators.parametric.family import Kind
 from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import derivatives
@@ -161,7 +161,7 @@ class Estimates:
         """Of the regular parameters. Boundary estimates and a number of trials are held fixed."""
         values = self.fitted.values
         batched = {name: np.array([value]) for name, value in values.items()}
-        batch = Batch([self.data.without_masses], FINE)
+        batch = Batch([self.data.without_masses], FINAL_NODES)
         fixed = {"trials": values["trials"]} if "trials" in values else {}
         with np.errstate(all="ignore"):
             full = self._likelihood(batch, **fixed)
@@ -212,7 +212,7 @@ class Estimates:
 
     def summary(self) -> dict[str, float]:
         """The mean, sd and median of the family itself, and the criteria of the whole fit."""
-        mean, sd = self.fitted.moments()
+        mean, sd = self.fitted.mean(), self.fitted.std()
         moments = {"mean": mean, "sd": sd, "median": float(self.fitted.ppf(0.5))}
         return moments | _criteria(self.tuned.density, self.data)
 

@@ -99,7 +99,7 @@ def goodness_of_fit(
 
 def statistics(density: UnivariateDensity, data: Observations) -> tuple[float, float]:
     """Anderson-Darling and Kolmogorov-Smirnov, extended to rounded and censored values."""
-    sample, half = Empirical.of(data), data.spec.resolution / 2
+    sample, half = Empirical.from_observations(data), data.spec.resolution / 2
     before, after = sample.levels[:-1], sample.levels[1:]
     ends = sample.values + np.array([[-half], [half]])
     if data.spec.point_masses or density.discrete:
@@ -195,7 +195,7 @@ def _recorder(data: Observations, rng: np.random.Generator) -> Callable[[Array],
             on_mass = np.isin(x, spec.point_masses)
             x = np.where(on_mass, x, anchor + step * np.round((x - anchor) / step))
         if not data.censored:
-            return replace(data, low=x, high=x, in_order=False)
+            return data.with_values(x)
         slot, stop, start = np.searchsorted(visits, x), stops(), -starts()
         inspected = between | (~exact & (rng.random(len(x)) < interval_fraction))
         low, high = np.where(inspected, visits[slot - 1], x), np.where(inspected, visits[slot], x)
@@ -216,7 +216,7 @@ def _censoring_sampler(
     if not censored.any():
         return lambda: np.full(len(values), np.inf)
     ties_last = np.nextafter(values, -np.inf)
-    limits = Empirical.of(
+    limits = Empirical.from_observations(
         Observations.from_bounds(
             np.where(censored, values, ties_last), np.where(censored, values, np.inf)
         )

@@ -26,7 +26,7 @@ class Sample:
 
     @cached_property
     def _empirical(self) -> Empirical:
-        return Empirical.of(self.data.without_masses)
+        return Empirical.from_observations(self.data.without_masses)
 
     def cdf(self, x: Array, step: float = 0.0) -> Array:
         """The fraction of rows at or below x, with each row spread over a cell of width `step`."""

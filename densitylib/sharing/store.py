@@ -134,7 +134,7 @@ class Store:
 
     def _listing(self) -> list[dict[str, Any]]:
         with suppress(FileNotFoundError):  # in a bucket, a folder starts with its first file
-            return self.files.ls(str(self.root), n_nodes=True)
+            return self.files.ls(str(self.root), detail=True)
         return []
 
     def _sweep(self) -> int:

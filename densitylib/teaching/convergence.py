@@ -35,5 +35,5 @@ def run(truth: Truth, seed: int, repeat: int, progress: Progress | None = None) 
     return Run(pd.DataFrame.from_dict(divergences, orient="index"), samples, fits)
 
 
-def averaged(runs: list[Run]) -> pd.DataFrame:
+def mean_divergences(runs: list[Run]) -> pd.DataFrame:
     return pd.concat(each.divergences for each in runs).groupby(level=0).mean()

@@ -22,7 +22,7 @@ class Matching:
     exact: Array  # (sds, means): the divergence of each Normal from the truth
     estimated: Array  # the same, with the rows' average log-likelihood for the expectation
     closest: tuple[float, float]  # the mean and sd that minimise `exact`
-    likeliest: tuple[float, float]  # and `estimated`: the maximum-likelihood fit
+    mle: tuple[float, float]  # and `estimated`: the maximum-likelihood fit
     closest_divergence: float
     mle_divergence: float
 

@@ -19,7 +19,7 @@ from densitylib.estimators.mixture.estimator import Mixture
 STEPS = 12
 VALIDATION_ROWS = 2000
 # From the least to the most flexible setting. Priors are near 0, so that overfitting shows.
-LADDERS: dict[str, Sequence[Estimator]] = {
+CANDIDATES: dict[str, Sequence[Estimator]] = {
     "kde": [Kde(multiple=float(multiple)) for multiple in np.geomspace(6, 0.04, STEPS)],
     "histogram": [
         Histogram(bins=n, prior=0.05) for n in (1, 2, 3, 4, 6, 9, 13, 20, 30, 45, 70, 100)
@@ -40,8 +40,8 @@ class Sweep:
 
 
 def sweep(key: str, training: Observations, validation: Observations) -> Sweep:
-    require_fit(LADDERS[key][0], training)
-    path = [step for step in LADDERS[key] if not step.objection(training.without_masses)]
+    require_fit(CANDIDATES[key][0], training)
+    path = [step for step in CANDIDATES[key] if not step.objection(training.without_masses)]
     fits = [fit_one(step, training) for step in path]
     curve = pd.DataFrame(step.chosen(training.without_masses) for step in path)
     for name, rows in (("training", training), ("validation", validation)):
@@ -50,7 +50,7 @@ def sweep(key: str, training: Observations, validation: Observations) -> Sweep:
     return Sweep(curve, fits, training)
 
 
-def divided(data: Observations, rows: int, seed: int) -> tuple[Observations, Observations]:
+def split_rows(data: Observations, rows: int, seed: int) -> tuple[Observations, Observations]:
     """Training rows, at most half of all, and other rows to validate on."""
     rng, size = np.random.default_rng(seed), len(data) if data.survey else int(data.n_eff)
     if size < 2 * Estimator.fewest_rows:

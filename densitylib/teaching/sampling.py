@@ -16,7 +16,7 @@ CONSISTENCY_ROWS = np.unique(np.geomspace(1, 500, 20).round().astype(int))
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
+class SamplingDistribution:
     """One estimate from each repeated sample, and their exact sampling distribution."""
 
     name: str
@@ -26,7 +26,7 @@ class Estimates:
 
     def errors(self) -> dict[str, tuple[float, float]]:
         """Simulated and exact."""
-        mean, sd = self.exact.moments()
+        mean, sd = self.exact.mean(), self.exact.std()
         bias = np.array([self.values.mean(), mean]) - self.target
         variance = np.array([self.values.var(), sd**2])
         errors = {"Bias": bias, "Variance": variance, "Mean squared error": bias**2 + variance}
@@ -43,31 +43,33 @@ def samples(theta: float, rows: int, seed: int) -> Array:
     return theta + np.random.default_rng(seed).normal(size=(rows, REPEATS)).T
 
 
-def _weighted_sum(name: str, x: Array, weight: float, theta: float) -> Estimates:
+def _weighted_sum(name: str, x: Array, weight: float, theta: float) -> SamplingDistribution:
     rows = x.shape[1]
     exact = distribution("normal", mean=weight * rows * theta, sd=weight * rows**0.5)
-    return Estimates(name, weight * x.sum(axis=1), exact, theta)
+    return SamplingDistribution(name, weight * x.sum(axis=1), exact, theta)
 
 
-def first_value(x: Array, theta: float) -> Estimates:
+def first_value(x: Array, theta: float) -> SamplingDistribution:
     return _weighted_sum("First value", x[:, :1], 1.0, theta)
 
 
-def mean(x: Array, theta: float) -> Estimates:
+def mean(x: Array, theta: float) -> SamplingDistribution:
     return _weighted_sum("Mean (ML)", x, 1 / x.shape[1], theta)
 
 
-def shrunk_mean(x: Array, theta: float, prior_sd: float) -> Estimates:
+def map_estimate(x: Array, theta: float, prior_sd: float) -> SamplingDistribution:
     """The MAP estimate under the prior N(0, prior_sd^2)."""
     return _weighted_sum("MAP", x, 1 / (x.shape[1] + prior_sd**-2), theta)
 
 
-def variances(x: Array) -> list[Estimates]:
+def variances(x: Array) -> list[SamplingDistribution]:
     """The unbiased and the ML variance. The sum of squares is chi-squared with N - 1 df."""
     rows = x.shape[1]
     squares = rows * x.var(axis=1)
     return [
-        Estimates(name, squares / by, distribution("gamma", shape=(rows - 1) / 2, rate=by / 2), 1.0)
+        SamplingDistribution(
+            name, squares / by, distribution("gamma", shape=(rows - 1) / 2, rate=by / 2), 1.0
+        )
         for name, by in (("Divided by N − 1", rows - 1), ("Divided by N (ML)", rows))
     ]
 
@@ -77,16 +79,16 @@ def consistency(theta: float, prior_sd: float, tolerance: float, seed: int) -> p
     everything, table = samples(theta, CONSISTENCY_ROWS[-1], seed), []
     for rows in CONSISTENCY_ROWS:
         x = everything[:, :rows]
-        for each in (first_value(x, theta), mean(x, theta), shrunk_mean(x, theta, prior_sd)):
+        for each in (first_value(x, theta), mean(x, theta), map_estimate(x, theta, prior_sd)):
             table.append((rows, each.name, *each.error_probability(tolerance)))
     return pd.DataFrame(table, columns=["rows", "name", "simulated", "exact"])
 
 
-def standardised_means(truth: Truth, rows: int, seed: int) -> Estimates:
+def standardised_means(truth: Truth, rows: int, seed: int) -> SamplingDistribution:
     """sqrt(n) (mean - mu) / sigma, which is standard Normal only in the limit."""
     means = truth.density.rvs(REPEATS * rows, seed).reshape(REPEATS, rows).mean(axis=1)
     scores = (means - truth.nodes.mean) * rows**0.5 / truth.nodes.sd
-    return Estimates("Means", scores, distribution("normal", mean=0, sd=1), 0.0)
+    return SamplingDistribution("Means", scores, distribution("normal", mean=0, sd=1), 0.0)
 
 
 def kolmogorov_distance(values: Array, exact: UnivariateDensity) -> float:

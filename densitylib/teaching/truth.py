@@ -48,4 +48,4 @@ class Truth:
 def truth(key: str) -> Truth:
     density = REFERENCE_DISTRIBUTIONS[key][1]
     nodes, weights = density.ppf(ndtr(NORMAL_SCORES)), np.exp(-(NORMAL_SCORES**2) / 2)
-    return Truth(density, Observations(nodes, nodes, weights / weights.sum()))
+    return Truth(density, Observations.from_values(nodes, weights / weights.sum()))

@@ -11,7 +11,7 @@ from densitylib.teaching import sampling
 from densitylib.teaching.contest import METHODS
 from densitylib.teaching.matching import Matching
 from densitylib.teaching.overfitting import Sweep
-from densitylib.teaching.sampling import Estimates
+from densitylib.teaching.sampling import SamplingDistribution
 
 NEGLIGIBLE = 0.001  # nats; a smaller difference cannot be seen on the charts
 SETUP = (
@@ -99,7 +99,7 @@ def matching(result: Matching, rows: int) -> Verdict:
     )
 
 
-def first_or_mean(first: Estimates, mean: Estimates) -> Verdict:
+def first_or_mean(first: SamplingDistribution, mean: SamplingDistribution) -> Verdict:
     ratio = first.values.var() / mean.values.var()
     return Verdict(
         f"Both are unbiased, but the first value has "
@@ -108,7 +108,7 @@ def first_or_mean(first: Estimates, mean: Estimates) -> Verdict:
     )
 
 
-def variance(unbiased: Estimates, mle: Estimates) -> Verdict:
+def variance(unbiased: SamplingDistribution, mle: SamplingDistribution) -> Verdict:
     saving = 1 - _squared_error(mle) / _squared_error(unbiased)
     return Verdict(
         f"Dividing by N gives {mle.values.mean():.3f} on average, and the truth is 1.",
@@ -118,7 +118,9 @@ def variance(unbiased: Estimates, mle: Estimates) -> Verdict:
     )
 
 
-def shrinkage(mean: Estimates, shrunk: Estimates, rows: int, prior_sd: float) -> Verdict:
+def shrinkage(
+    mean: SamplingDistribution, shrunk: SamplingDistribution, rows: int, prior_sd: float
+) -> Verdict:
     ratio = _squared_error(shrunk) / _squared_error(mean)
     return Verdict(
         "The prior pulls the estimate towards 0. In theory that makes its squared error "
@@ -129,7 +131,7 @@ def shrinkage(mean: Estimates, shrunk: Estimates, rows: int, prior_sd: float) ->
     )
 
 
-def _squared_error(estimates: Estimates) -> float:
+def _squared_error(estimates: SamplingDistribution) -> float:
     return estimates.errors()["Mean squared error"][1]
 
 
@@ -146,7 +148,7 @@ def consistency(table: pd.DataFrame) -> Verdict:
     )
 
 
-def central_limit(means: Estimates, rows: int) -> Verdict:
+def central_limit(means: SamplingDistribution, rows: int) -> Verdict:
     gap = sampling.kolmogorov_distance(means.values, means.exact)
     return Verdict(
         f"At N = {rows}, the Kolmogorov distance from the Normal CDF is {gap:.1%}. "

@@ -13,11 +13,8 @@ from densitylib.analysis.groups.bayes import Classifier
 from densitylib.analysis.groups.held_out import held_out
 from densitylib.analysis.groups.levels import Levels, balanced_pool, shares
 from densitylib.analysis.groups.percentiles import Percentiles
-from densitylib.core.data.observations import Observations
-from densitylib.core.errors import DataError
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
-from densitylib.estimators.parametric.density import distribution
 from densitylib.estimators.registry import lookup
 from densitylib.inference.bootstrap import Bootstrap
 from densitylib.tables.samples import SAMPLES
@@ -75,7 +72,7 @@ def test_gaussian_classes_agree_with_scikit_learn():
 
 def test_two_normals_give_the_logistic_curve_and_far_rows_the_priors():
     x, _ = two_normals(5000, 2)
-    normals = [distribution("normal", mean=mean, sd=1) for mean in (0, 2)]
+    normals = [dl.distribution("normal", mean=mean, sd=1) for mean in (0, 2)]
     classifier = Classifier(normals, np.array([0.8, 0.2]), observe(x, **EXACT))
     at = np.array([-1, 0.5, 1, 3, 1e6])
     chances, strange = classifier.predict_proba(at)
@@ -133,7 +130,7 @@ def test_lifetimes_that_are_still_running_count_for_their_supplier():
     label = np.repeat([0, 1], 1500)
     hours = np.random.default_rng(0).exponential(np.where(label, 2000, 500))
     data = observe(
-        Observations.from_bounds(hours.clip(max=800), np.where(hours > 800, np.inf, hours))
+        dl.Observations.from_bounds(hours.clip(max=800), np.where(hours > 800, np.inf, hours))
     )
     suppliers = fitter(data, label, "exponential")
     short, long = densities(suppliers)
@@ -166,7 +163,7 @@ def test_tiny_levels_are_gathered_and_listed():
     assert levels.unlabelled == 1
     listed = overview.every_level(levels, 1000).set_index("Level")
     assert listed.Median.to_dict() == pd.Series(x).groupby(label).quantile(0.5, "lower").to_dict()
-    with pytest.raises(DataError, match="two groups"):
+    with pytest.raises(dl.DataError, match="two groups"):
         Levels.of(observe(x), pd.Series(range(len(x)))).require_groups()
 
 

@@ -63,7 +63,7 @@ def test_a_chart_does_not_grow_with_the_rows(view):
     def payload(rows):
         data = observe(two_humps(rows))
         return len(
-            view(PlotData(data), [fit.Curve.of("kde", "KDE", dl.fit(data, "kde"))]).to_json()
+            view(PlotData(data), [fit.Curve.for_model("kde", "KDE", dl.fit(data, "kde"))]).to_json()
         )
 
     assert payload(300_000) < 1.5 * payload(1000)

@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+import densitylib as dl
 from densitylib.sharing.address import from_query
-from densitylib.sharing.study import Study
 from densitylib.tables.reading import ReadOptions
 from densitylib.ui.shell.page import PAGES
 from densitylib.ui.shell.table import Table, Upload, sample_table
@@ -252,7 +252,7 @@ class Walker:
         expected["filters"] = [
             {"column": own, "levels": levels} for own in model.shown("Filter by")
         ]
-        studies = from_query(query, table.frame, table.secret), Study(**expected)
+        studies = from_query(query, table.frame, table.secret), dl.Study(**expected)
         found, wanted = (study.model_dump_json(exclude_defaults=True) for study in studies)
         assert studies[0] == studies[1], f"{found} is not {wanted}"
         assert not (table.upload and re.search("hours|site|north|south|open", self.page.url))

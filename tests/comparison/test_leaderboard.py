@@ -199,3 +199,9 @@ def test_the_library_imports_neither_streamlit_nor_plotly():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "scipy.stats" in modules
     assert not {"streamlit", "plotly", "sklearn"} & set(modules)
+
+
+@pytest.mark.parametrize("rows", [300, 3000])
+def test_the_best_model_of_lognormal_rows_has_about_their_mean(rows):
+    x = rng().lognormal(3, 0.8, rows)
+    assert dl.compare(x).best.mean() == pytest.approx(x.mean(), abs=2 * stats.sem(x))

@@ -17,7 +17,7 @@ from densitylib.core.observe import observe
 from densitylib.core.threads import one_thread
 from densitylib.estimators.kde import bandwidths
 from densitylib.estimators.kde.density import KdeDensity
-from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity, distribution
+from densitylib.estimators.parametric.density import FAMILIES, ParametricDensity
 from tests.data import rng
 
 BROKEN_CDFS = {
@@ -48,7 +48,7 @@ def test_inverting_a_broken_cdf_takes_bounded_work(name, whole):
 def test_a_quantile_within_a_small_point_mass_is_the_mass():
     normal = stats.norm(2000, 20)
     model = Inflated(
-        distribution("normal", mean=2000, sd=20), np.array([2010.0]), np.array([0.05]), 1
+        dl.distribution("normal", mean=2000, sd=20), np.array([2010.0]), np.array([0.05]), 1
     )
     start = 0.95 * normal.cdf(2010)
     assert (model.ppf(start + np.linspace(0.001, 0.049, 30)) == 2010).all()
@@ -57,7 +57,7 @@ def test_a_quantile_within_a_small_point_mass_is_the_mass():
 
 @pytest.mark.parametrize(("mean", "shape"), [(75, 28_000), (1, 0.05), (3e-4, 1e-3)])
 def test_the_inverse_gaussian_cdf_is_the_integral_of_its_density(mean, shape):
-    model = distribution("inverse_gaussian", mean=mean, shape=shape)
+    model = dl.distribution("inverse_gaussian", mean=mean, shape=shape)
     everywhere = np.geomspace(1e-150, 1e150, 300_001)
     assert np.diff(model.cdf(everywhere)).min() > -1e-15 < -np.diff(model.sf(everywhere)).max()
     low, middle, high = model.ppf([1e-9, 0.5, 1 - 1e-9])
@@ -70,7 +70,7 @@ def test_the_inverse_gaussian_cdf_is_the_integral_of_its_density(mean, shape):
 
 def test_the_two_tails_of_a_beta_add_up_next_to_its_end():
     model, x = (
-        distribution("beta", alpha=0.1, beta=3, lower=0, upper=1),
+        dl.distribution("beta", alpha=0.1, beta=3, lower=0, upper=1),
         np.geomspace(1e-40, 0.9, 50),
     )
     assert model.sf(x) == pytest.approx(stats.beta(0.1, 3).sf(x))
@@ -80,12 +80,12 @@ def test_the_two_tails_of_a_beta_add_up_next_to_its_end():
 def test_no_family_reaches_the_open_ended_fallbacks_of_scipy(key):
     """They sum a CDF term by term, and widen a quantile's bracket until the CDF passes."""
     family = FAMILIES[key]
-    law = type(getattr(family.law, "base", family.law))
+    law = type(getattr(family.dist, "base", family.dist))
     generic = stats.rv_discrete if family.discrete else stats.rv_continuous
     own = {
         name for name in ("_cdf", "_ppf", "_rvs") if getattr(law, name) != getattr(generic, name)
     }
-    assert own >= {"_cdf", "_ppf" if family.invertible else "_rvs"}
+    assert own >= {"_cdf", "_ppf" if family.has_ppf else "_rvs"}
 
 
 def test_rejection_sampling_ends_when_no_draw_is_accepted():

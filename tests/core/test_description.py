@@ -165,7 +165,7 @@ def test_merged_rows_have_no_positions():
 
 def test_equal_arrays_count_as_the_same():
     x = rng().gamma(3, size=200)
-    copied = dl.Observations(x, x.copy(), np.ones(200))
+    copied = dl.Observations(x, x.copy(), np.ones(200), dl.Observations.from_values(x).specs)
     assert dl.fit(copied, "histogram").to_json() == dl.fit(x, "histogram").to_json()
     assert dl.Observations.from_values(x, np.broadcast_to(2.0, 200)).n_eff == 400
 

@@ -14,7 +14,6 @@ from scipy import special, stats
 import densitylib as dl
 from densitylib.core.distributions.mixture import MixtureDensity
 from densitylib.core.distributions.transforms import Transform, Transformed
-from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
 from tests.data import rng
 
@@ -25,7 +24,7 @@ LOG_T = Transformed(dl.distribution("student_t", centre=0, scale=1, df=30), Tran
 
 
 @dataclass(frozen=True, eq=False)
-class Bare(UnivariateDensity):
+class Bare(dl.UnivariateDensity):
     """Leaves every operation to its fallback."""
 
     frozen: Any

@@ -7,7 +7,6 @@ from scipy import stats
 import densitylib as dl
 from densitylib.core.observe import observe
 from densitylib.core.scoring import log_scores, mean_and_error
-from densitylib.estimators.parametric.density import distribution
 from tests.data import rng, two_humps
 
 
@@ -16,7 +15,7 @@ def test_a_cell_scores_its_probability_over_its_width():
     law = stats.norm(7, 1.5)
     expected = np.log((law.cdf(x + 0.25) - law.cdf(x - 0.25)) / 0.5)
     np.testing.assert_allclose(
-        log_scores(distribution("normal", mean=7, sd=1.5), observe(x)), expected
+        log_scores(dl.distribution("normal", mean=7, sd=1.5), observe(x)), expected
     )
 
 
@@ -30,12 +29,12 @@ def test_open_intervals_have_no_width_and_far_cells_keep_their_digits():
         stats.norm.logsf(20),
         stats.norm.logpdf(0),
     ]
-    np.testing.assert_allclose(log_scores(distribution("normal", mean=0, sd=1), rows), expected)
+    np.testing.assert_allclose(log_scores(dl.distribution("normal", mean=0, sd=1), rows), expected)
 
 
 def test_a_spike_on_each_rounded_value_gains_nothing():
     train, test = rng().normal(7, 1.5, (2, 2000)).round()
-    spiky, true = dl.fit(train, "kde", bandwidth=0.001), distribution("normal", mean=7, sd=1.5)
+    spiky, true = dl.fit(train, "kde", bandwidth=0.001), dl.distribution("normal", mean=7, sd=1.5)
     assert spiky.logpdf(test).mean() > 2
     assert log_scores(spiky, observe(test)).mean() < log_scores(true, observe(test)).mean()
 

@@ -4,7 +4,7 @@ from scipy import stats
 
 import densitylib as dl
 from densitylib.estimators.parametric import laws
-from densitylib.estimators.parametric.density import FAMILIES, distribution
+from densitylib.estimators.parametric.density import FAMILIES
 from tests.data import rng
 
 TEXTBOOK = {"resolution": 0, "point_masses": ()}
@@ -29,7 +29,7 @@ TRUTHS = {
 
 @pytest.mark.parametrize("key", FAMILIES)
 def test_a_fit_is_at_least_as_likely_as_the_truth_and_near_it(key):
-    truth = distribution(key, **dict(zip(FAMILIES[key].parameters, TRUTHS[key], strict=True)))
+    truth = dl.distribution(key, **dict(zip(FAMILIES[key].parameters, TRUTHS[key], strict=True)))
     x = truth.rvs(3000, random_state=1)
     fit = dl.fit(x, key, point_masses=())
     assert -0.05 < fit.logpdf(x).sum() - truth.logpdf(x).sum() < 10
@@ -105,7 +105,7 @@ def test_parameters_have_textbook_names_and_moments_stand_apart():
     beta = dl.fit(10 + 40 * rng().beta(5, 5, 5000), "beta")
     assert set(beta.params) == {"alpha", "beta", "lower", "upper"}
     assert (beta.mean(), beta.std()) == pytest.approx((30, 6.03), rel=0.02)
-    assert np.isnan(distribution("student_t", centre=0, scale=1, df=0.7).mean())
+    assert np.isnan(dl.distribution("student_t", centre=0, scale=1, df=0.7).mean())
     gev = dl.fit(stats.genextreme(-0.3).rvs(3000, random_state=0), "gev")
     assert gev.params["shape"] == pytest.approx(0.3, abs=0.04)
 

@@ -6,20 +6,20 @@ import densitylib as dl
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
-from densitylib.estimators import conjugate
+from densitylib.estimators.conjugate import normal, rates
 from densitylib.estimators.parametric.estimator import Parametric
 from densitylib.inference.bayes import approximate, diagnostics
 from densitylib.inference.bayes.posterior import posterior
-from densitylib.inference.bayes.updating import first_rows, updated
+from densitylib.inference.bayes.updating import first_rows, update
 from tests.data import rng
 
 READINGS = rng().normal(0.8, 0.1**0.5, 15)
 MODELS = [
-    (conjugate.NormalMean(sd=0.3, prior_mean=0, prior_sd=0.4), READINGS),
-    (conjugate.Normal(prior_mean=0, prior_sd=0.5, prior_rows=3), READINGS),
-    (conjugate.Lognormal(prior_median=2, prior_factor=1.5, prior_rows=3), np.exp(READINGS)),
-    (conjugate.Exponential(prior_mean=2, prior_rows=3), np.exp(READINGS)),
-    (conjugate.Poisson(prior_mean=2, prior_rows=3), rng().poisson(4, 15)),
+    (normal.NormalMean(sd=0.3, prior_mean=0, prior_sd=0.4), READINGS),
+    (normal.Normal(prior_mean=0, prior_sd=0.5, prior_rows=3), READINGS),
+    (normal.Lognormal(prior_median=2, prior_factor=1.5, prior_rows=3), np.exp(READINGS)),
+    (rates.Exponential(prior_mean=2, prior_rows=3), np.exp(READINGS)),
+    (rates.Poisson(prior_mean=2, prior_rows=3), rng().poisson(4, 15)),
 ]
 
 
@@ -30,8 +30,8 @@ def test_the_map_mean_under_a_centred_prior():
 
 @pytest.mark.parametrize("seen", [0, 1, 2, 15])
 def test_the_posterior_of_a_mean_with_known_variance(seen):
-    model = conjugate.NormalMean(sd=0.1**0.5, prior_mean=0.2, prior_sd=0.4)
-    result = updated(model, first_rows(observe(READINGS), seen))
+    model = normal.NormalMean(sd=0.1**0.5, prior_mean=0.2, prior_sd=0.4)
+    result = update(model, first_rows(observe(READINGS), seen))
     mean = (0.16 * READINGS[:seen].sum() + 0.1 * 0.2) / (seen * 0.16 + 0.1)
     sd = (1 / 0.16 + seen / 0.1) ** -0.5
     ends = stats.norm(mean, sd).interval(0.95)

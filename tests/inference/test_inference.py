@@ -10,7 +10,7 @@ from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.estimator import Parametric
 from densitylib.inference.empirical import Empirical
 from densitylib.inference.estimates import Estimates, summary
-from densitylib.inference.goodness_of_fit import goodness_of_fit, statistics
+from densitylib.inference.goodness_of_fit import statistics
 from tests.data import COLUMNS, rng, two_humps
 
 
@@ -88,7 +88,7 @@ def test_a_fitted_family_is_recognised_after_saving(column, key, settings):
     x = COLUMNS[column]
     loaded = dl.Density.from_json(dl.fit(x, key, **settings).to_json())
     assert (summary(loaded, x).se > 0).any()
-    assert goodness_of_fit(loaded, x, n_samples=3).refitted.all()
+    assert dl.goodness_of_fit(loaded, x, n_samples=3).refitted.all()
 
 
 @pytest.mark.parametrize("key", ["gamma", "kde", "mixture", "histogram"])
@@ -103,24 +103,24 @@ def test_a_density_of_other_data_has_a_likelihood_but_no_errors(key):
 def test_a_given_density_is_tested_without_refitting():
     x = rng().normal(0.1, 1, 100)
     given = dl.fit(x, "normal", mean=0, sd=1)
-    test = goodness_of_fit(given, x, n_samples=999).loc["Kolmogorov-Smirnov"]
+    test = dl.goodness_of_fit(given, x, n_samples=999).loc["Kolmogorov-Smirnov"]
     assert not test.refitted
     assert test.p_value == pytest.approx(stats.kstest(x, "norm").pvalue, abs=0.04)
 
 
 def test_a_given_density_is_truncated_like_the_data():
     x = np.abs(rng().normal(size=200))
-    table = goodness_of_fit(dl.fit(x, "normal", mean=0, sd=1), x, truncation=(0, None))
+    table = dl.goodness_of_fit(dl.fit(x, "normal", mean=0, sd=1), x, truncation=(0, None))
     assert table.statistic.iloc[1] == pytest.approx(stats.kstest(x, "halfnorm").statistic)
 
 
 def test_refitting_keeps_the_pins():
     x = rng().normal(1, 1, 100)
-    assert goodness_of_fit(dl.fit(x, "normal"), x).p_value.min() > 0.05
-    assert goodness_of_fit(dl.fit(x, "normal", mean=0), x).p_value.max() == 0.005
+    assert dl.goodness_of_fit(dl.fit(x, "normal"), x).p_value.min() > 0.05
+    assert dl.goodness_of_fit(dl.fit(x, "normal", mean=0), x).p_value.max() == 0.005
 
 
-@pytest.mark.parametrize("function", [summary, goodness_of_fit])
+@pytest.mark.parametrize("function", [summary, dl.goodness_of_fit])
 def test_several_columns_are_refused(function):
     x = rng().normal(size=(50, 2))
     with pytest.raises(dl.DataError, match="one column"):
@@ -176,14 +176,16 @@ def test_a_true_family_is_rejected_about_one_time_in_twenty(record):
     p_values = []
     for seed in range(80):
         x = record(rng(seed).normal(10, 2, 60))
-        p_values.append(goodness_of_fit(dl.fit(x, "normal"), x, 1000 + seed, n_samples=19).p_value)
+        p_values.append(
+            dl.goodness_of_fit(dl.fit(x, "normal"), x, 1000 + seed, n_samples=19).p_value
+        )
     assert 0.005 < np.mean(np.array(p_values) <= 0.05) < 0.12
     assert np.mean(p_values) == pytest.approx(0.525, abs=0.09)
 
 
 def test_a_wrong_family_is_rejected_on_a_subset_of_large_data():
     x = two_humps(20_000)
-    test = goodness_of_fit(dl.fit(x, "gamma"), x, n_samples=19).loc["Anderson-Darling"]
+    test = dl.goodness_of_fit(dl.fit(x, "gamma"), x, n_samples=19).loc["Anderson-Darling"]
     assert (test.p_value, test.n) == (0.05, 5000)
 
 
@@ -194,5 +196,7 @@ def test_the_empirical_distribution_under_censoring_is_kaplan_meiers():
     ).cdf
     at = np.arange(0.5, 20)
     np.testing.assert_allclose(
-        Empirical.of(observe(stopped(life, limit))).cdf(at), theirs.evaluate(at), atol=1e-5
+        Empirical.from_observations(observe(stopped(life, limit))).cdf(at),
+        theirs.evaluate(at),
+        atol=1e-5,
     )

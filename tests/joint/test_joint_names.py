@@ -12,7 +12,6 @@ import pytest
 from scipy import stats
 
 import densitylib as dl
-from densitylib.analysis.dependence import mutual_information
 
 COVARIANCE = [[25, -2, 2400], [-2, 4, -700], [2400, -700, 640_000]]
 ROWS = np.random.default_rng(0).multivariate_normal([44, 17, 4200], COVARIANCE, 300)
@@ -84,7 +83,7 @@ def test_margins_and_conditionals_are_those_of_the_gaussian():
 
 
 def test_mutual_information_is_labelled():
-    nats = mutual_information(JOINT, ["mass", "bill"])
+    nats = dl.mutual_information(JOINT, ["mass", "bill"])
     assert list(nats.index) == list(nats.columns) == ["mass", "bill"]
     expected = -np.log1p(-(FRAME.mass.corr(FRAME.bill) ** 2)) / 2
     assert nats.loc["mass", "bill"] == nats.loc["bill", "mass"] == pytest.approx(expected, abs=0.03)
@@ -104,7 +103,7 @@ def test_mutual_information_is_labelled():
         (lambda: JOINT.logpdf({"bill": [1, 2], "depth": [1, 2, 3], "mass": 1}), "equal length"),
         (lambda: JOINT.logpdf(pd.concat([FRAME, FRAME.mass], axis=1)), "more than one"),
         (lambda: dl.fit(FRAME.set_axis(["a", "b", "a"], axis=1), "normal"), "more than one"),
-        (lambda: mutual_information(JOINT, ["mass"]), "at least two"),
+        (lambda: dl.mutual_information(JOINT, ["mass"]), "at least two"),
     ],
 )
 def test_mistakes_are_explained(call, reason):

@@ -30,11 +30,11 @@ from densitylib.analysis.plot_data import PlotData, can_be_log
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
-from densitylib.estimators.conjugate import Conjugate
+from densitylib.estimators.conjugate.base import Conjugate
 from densitylib.estimators.kde.kernels import KERNELS
 from densitylib.estimators.registry import ONE_COLUMN
 from densitylib.inference.bayes.posterior import posterior
-from densitylib.inference.bayes.updating import first_rows, updated
+from densitylib.inference.bayes.updating import first_rows, update
 from densitylib.inference.bootstrap import Bootstrap
 from densitylib.inference.estimates import Estimates
 from densitylib.inference.goodness_of_fit import goodness
@@ -157,7 +157,7 @@ def exact_posteriors(own, board, rng):
         model = ONE_COLUMN[key].estimator if key in ONE_COLUMN else None
         if isinstance(model, Conjugate) and model.estimate == "predictive":
             seen = first_rows(own.data, rng.choice([0, 1, 3, 10**9]))
-            result = updated(model.resolved(own.data.without_masses), seen)
+            result = update(model.with_default_prior(own.data.without_masses), seen)
             for name, belief in result.posterior.marginals.items():
                 finite(belief.ppf(SHARES), result.curves(name)[0])
                 ordered(belief.ppf(SHARES))

@@ -10,7 +10,7 @@ from densitylib.core.distributions.transforms import Transform, Transformed
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated, innermost
 from densitylib.core.observe import observe
 from densitylib.estimators.mixture.density import GaussianMixtureDensity
-from densitylib.estimators.parametric.density import FAMILIES, distribution
+from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.estimators.registry import ONE_COLUMN
 from tests.sharing.models import SHARES, points, variants
 
@@ -108,7 +108,7 @@ def _made(key):
         yield GaussianMixtureDensity(*parts)
         yield Transformed(GaussianMixtureDensity(*parts[:3]), Transform("asinh", 3.0, 0.01))
     for shapes in ENDS.get(key, ()):
-        yield distribution(key, **shapes)
+        yield dl.distribution(key, **shapes)
 
 
 UNIT = {"lower": 0, "upper": 1}

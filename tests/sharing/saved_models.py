@@ -45,6 +45,7 @@ def examples():
     heavy = rng.pareto(2, 2000).round(2)
     yield from map(member, FAMILIES)
     yield dl.fit(table, "copula").marginal("column 1")
+    yield member("gamma").total(member("poisson"))
     with_constant = np.column_stack([table, np.ones(60)])
     for data in (amounts, np.append(amounts, [0] * 30), counts, heavy, with_constant):
         for key in [*models(data.ndim), "ensemble"]:

@@ -12,7 +12,7 @@ import densitylib as dl
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.distributions.wrappers import Rounded, Truncated
 from densitylib.core.observe import observe
-from densitylib.estimators.parametric.density import FAMILIES, distribution
+from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import fit, report
 from densitylib.sharing.exports import python, tables
 from densitylib.sharing.spreadsheet import to_csv
@@ -57,12 +57,12 @@ def test_a_script_follows_extreme_fits(key):
 
 
 def test_a_law_cut_far_out_in_its_tail_keeps_its_digits():
-    density = Truncated(distribution("normal", mean=0, sd=1), ((12.0, np.inf),))
+    density = Truncated(dl.distribution("normal", mean=0, sd=1), ((12.0, np.inf),))
     assert_same(rebuilt(density), density)
 
 
 def test_counts_under_a_normal_are_rounded_in_every_export():
-    density = Rounded(distribution("normal", mean=3, sd=1.7))
+    density = Rounded(dl.distribution("normal", mean=3, sd=1.7))
     above_five = stats.norm(3, 1.7).sf(5.5)
     model, table = rebuilt(density), tables.quantile_table(density)
     assert python.is_plain(density)
@@ -79,7 +79,7 @@ def test_a_rounded_model_is_rebuilt_from_its_json():
 
 
 def test_the_gev_takes_scipys_sign():
-    code = python.script(distribution("gev", location=50, scale=10, shape=0.3), "GEV", ("x",))
+    code = python.script(dl.distribution("gev", location=50, scale=10, shape=0.3), "GEV", ("x",))
     assert "stats.genextreme(c=-0.3, loc=50, scale=10)" in code
 
 
@@ -107,14 +107,14 @@ def test_a_script_runs_alone_whatever_the_column_is_called(tmp_path):
 
 
 def test_samples_follow_their_seed_and_counts_are_whole():
-    density = distribution("poisson", rate=4)
+    density = dl.distribution("poisson", rate=4)
     first, again, other = (to_csv(tables.samples(density, ["n"], 50, seed)) for seed in (1, 1, 2))
     assert first == again != other
     assert pd.read_csv(io.BytesIO(first)).n.dtype == int
 
 
 def test_the_table_holds_textbook_values():
-    row = tables.quantile_table(distribution("normal", mean=0, sd=1)).set_index("p").loc[0.975]
+    row = tables.quantile_table(dl.distribution("normal", mean=0, sd=1)).set_index("p").loc[0.975]
     assert_allclose(row[["quantile", "density", "cdf"]], [1.959964, 0.0584451, 0.975], rtol=1e-6)
 
 
@@ -123,8 +123,12 @@ def test_a_report_shows_names_as_text():
     data = observe(pd.Series(CLAIMS, name=name))
     several = observe(PAIRS.rename(columns={"a": name}))
     for document in (
-        report.one_column(PlotData(data), fit.Curve.of("kde", "KDE", dl.fit(data, "kde")), name),
-        report.several_columns(several, fit.Curve.of("normal", "N", dl.fit(PAIRS, "normal")), name),
+        report.one_column(
+            PlotData(data), fit.Curve.for_model("kde", "KDE", dl.fit(data, "kde")), name
+        ),
+        report.several_columns(
+            several, fit.Curve.for_model("normal", "N", dl.fit(PAIRS, "normal")), name
+        ),
     ):
         assert "<img src=x>" not in document
         assert "&lt;img src=x&gt;" in document

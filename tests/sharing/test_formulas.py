@@ -11,7 +11,7 @@ from scipy import special, stats
 
 import densitylib as dl
 from densitylib.core.distributions.wrappers import Rounded, Truncated
-from densitylib.estimators.parametric.density import FAMILIES, distribution
+from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.sharing.exports.formulas import excel_formulas, has_formula, r_code
 from tests.sharing.formula_cases import EXCEL_DIGITS, KEYS, NO_FORMULA, as_typed, cases
 from tests.sharing.models import SHARES, member, points, variants
@@ -151,7 +151,7 @@ def test_a_mixture_is_a_sum_of_normals(functions):
 
 @pytest.mark.parametrize("functions", [in_r, in_excel])
 def test_the_ends_of_a_support_belong_to_it(functions):
-    pdf, cdf, quantile = functions(distribution("beta", alpha=1, beta=1, lower=2, upper=6))
+    pdf, cdf, quantile = functions(dl.distribution("beta", alpha=1, beta=1, lower=2, upper=6))
     ends, levels = np.array([2.0, 6.0]), np.array([0.0, 1.0])
     assert_allclose([pdf(ends), cdf(ends), quantile(levels)], [[0.25, 0.25], levels, ends])
 
@@ -159,7 +159,7 @@ def test_the_ends_of_a_support_belong_to_it(functions):
 @pytest.mark.parametrize("language", ["R", "Excel"])
 def test_a_model_without_a_formula_gets_none(language):
     x = np.random.default_rng(0).normal(size=50)
-    kde, normal = dl.fit(x, "kde"), distribution("normal", mean=0, sd=1)
+    kde, normal = dl.fit(x, "kde"), dl.distribution("normal", mean=0, sd=1)
     too_long, too_far_out = dl.fit(x, "histogram", bins=500), Truncated(normal, ((9.0, np.inf),))
     joint = dl.fit(x.reshape(-1, 2), "normal")
     assert has_formula(normal, language)

@@ -11,7 +11,6 @@ import densitylib as dl
 from densitylib.sharing import links, snapshot
 from densitylib.sharing.address import from_query, to_query
 from densitylib.sharing.snapshot import Snapshot
-from densitylib.sharing.study import Study
 from densitylib.tables.columns import as_text
 from densitylib.tables.filters import Filter, filtered
 from densitylib.tables.reading import ReadOptions
@@ -30,7 +29,7 @@ TABLE = pd.DataFrame(
 RUNNING = {"censoring": "right", "censor_column": "status", "censor_level": "running"}
 IN_USE = ["dose", "status"]
 SECRET = b"from the file"
-STUDY = Study(
+STUDY = dl.Study(
     sample=None,
     column="dose",
     columns=("dose", "secret_age", "secret_pay"),
@@ -71,7 +70,7 @@ def test_a_picked_group_that_is_filtered_out_is_not_stored():
 
 def test_a_table_with_no_column_in_use_is_not_shared():
     with pytest.raises(dl.DataError, match="nothing to share"):
-        Snapshot.take(TABLE, Study(sample=None), [])
+        Snapshot.take(TABLE, dl.Study(sample=None), [])
 
 
 def test_added_columns_keep_their_roles():
@@ -89,7 +88,7 @@ def test_a_flag_that_is_taken_out_stays_behind_with_its_value():
 
 
 def test_a_column_that_is_named_like_a_model_does_not_change_the_model():
-    study = Study(sample=None, column="dose", view={"joint_model": "gamma"})
+    study = dl.Study(sample=None, column="dose", view={"joint_model": "gamma"})
     assert sent(TABLE.assign(gamma=1), study).study == study
 
 
@@ -116,7 +115,7 @@ def test_every_type_of_column_and_the_row_numbers_survive():
         },
         index=pd.Index([3, 4, 90, 1000], name="line"),
     )
-    received = sent(frame, Study(sample=None, column="x"), frame.columns).frame
+    received = sent(frame, dl.Study(sample=None, column="x"), frame.columns).frame
     pd.testing.assert_frame_equal(received, frame, check_exact=True)
 
 
@@ -148,7 +147,7 @@ def test_without_a_store_small_data_travels_in_the_link():
     link = links.create(Snapshot.take(TABLE, STUDY, IN_USE), None)
     assert link.deletes is None
     assert links.load(link.opens, None).frame.dose.equals(TABLE.dose[1::2])
-    large = Snapshot(pd.DataFrame({"dose": RNG.normal(size=1000)}), Study(sample=None))
+    large = Snapshot(pd.DataFrame({"dose": RNG.normal(size=1000)}), dl.Study(sample=None))
     with pytest.raises(dl.DataError, match="DENSITYLIB_STORE"):
         links.create(large, None)
 
@@ -175,7 +174,7 @@ def test_a_bad_snapshot_names_its_cause(packed, cause):
 
 @pytest.mark.parametrize("cell", [0.0, "long text " * 50])
 def test_the_size_limit_counts_unpacked_bytes_both_ways(cell, monkeypatch):
-    repetitive = Snapshot(pd.DataFrame({"x": [cell] * 1000}), Study(sample=None))
+    repetitive = Snapshot(pd.DataFrame({"x": [cell] * 1000}), dl.Study(sample=None))
     packed = repetitive.to_bytes()
     monkeypatch.setattr(snapshot, "MOST_BYTES", 14_000)
     for attempt in (repetitive.to_bytes, lambda: Snapshot.from_bytes(packed)):

@@ -11,17 +11,16 @@ import pandas as pd
 import pytest
 from s3fs import S3FileSystem
 
-from densitylib.core.errors import DataError
+import densitylib as dl
 from densitylib.sharing import links
 from densitylib.sharing.snapshot import Snapshot
 from densitylib.sharing.store import SMALLEST_FILE, Store
-from densitylib.sharing.study import Study
 from tests.sharing.s3 import BUCKET, s3_environment
 
 ROOM_FOR_ONE = SMALLEST_FILE / 2**20  # megabytes
 WRITER = """
 import json, secrets, sys
-from densitylib.core.errors import DataError
+import densitylib as dl
 from densitylib.sharing.store import Store
 
 store, kept = Store(sys.argv[1], float(sys.argv[2])), []
@@ -52,7 +51,9 @@ def address(request, tmp_path):
 
 
 def snapshot(expires=None):
-    return Snapshot(pd.DataFrame({"x": [1.5, 2.5, 4.0]}), Study(sample=None, column="x"), expires)
+    return Snapshot(
+        pd.DataFrame({"x": [1.5, 2.5, 4.0]}), dl.Study(sample=None, column="x"), expires
+    )
 
 
 def test_a_link_opens_until_its_secret_deletes_it(address):
@@ -63,7 +64,7 @@ def test_a_link_opens_until_its_secret_deletes_it(address):
     assert other.holds(link.opens["link"])
     other.delete(links.key_of(link.deletes["delete"]))
     assert not other.holds(link.opens["link"])
-    with pytest.raises(DataError, match="deleted"):
+    with pytest.raises(dl.DataError, match="deleted"):
         links.load(link.opens, other)
 
 
@@ -72,7 +73,7 @@ def test_a_link_expires_and_its_data_goes(address, monkeypatch):
     opened, forgotten = (links.create(snapshot(now + 100), store).opens for _ in range(2))
     assert links.load(opened, store).expires == now + 100
     monkeypatch.setattr(time, "time", lambda: now + 101)
-    with pytest.raises(DataError, match="expired"):
+    with pytest.raises(dl.DataError, match="expired"):
         links.load(opened, store)
     links.create(snapshot(), store)
     assert not store.holds(forgotten["link"])
@@ -82,7 +83,7 @@ def test_a_link_expires_and_its_data_goes(address, monkeypatch):
 def test_a_full_store_refuses_new_links_and_keeps_the_old(address):
     store = Store(address, ROOM_FOR_ONE)
     link = links.create(snapshot(), store)
-    with pytest.raises(DataError, match=r"full.*DENSITYLIB_STORE_MEGABYTES"):
+    with pytest.raises(dl.DataError, match=r"full.*DENSITYLIB_STORE_MEGABYTES"):
         links.create(snapshot(), store)
     assert len(links.load(link.opens, store).frame) == 3
 
@@ -107,14 +108,14 @@ def test_a_failed_write_leaves_nothing_and_issues_no_link(tmp_path, monkeypatch)
         raise OSError(f"No space left in {tmp_path}")
 
     monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(DataError, match="out of space") as refusal:
+    with pytest.raises(dl.DataError, match="out of space") as refusal:
         links.create(snapshot(), Store(str(tmp_path)))
     assert str(tmp_path) not in str(refusal.value)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_missing_bucket_issues_no_link(bucket):
-    with pytest.raises(DataError, match="DENSITYLIB_STORE"):
+    with pytest.raises(dl.DataError, match="DENSITYLIB_STORE"):
         links.create(snapshot(), Store(f"{bucket}-absent/links"))
 
 
@@ -123,7 +124,7 @@ def assert_store_error(address, caplog, writing=True):
     actions = [lambda key: links.load({"link": key}, store), store.holds, store.delete]
     for action in actions + [lambda key: store.put(key, b"x")] * writing:
         caplog.clear()
-        with pytest.raises(DataError, match="check DENSITYLIB_STORE"):
+        with pytest.raises(dl.DataError, match="check DENSITYLIB_STORE"):
             action(key)
         assert "The store of links failed" in caplog.text
 
@@ -159,7 +160,7 @@ def test_a_wrong_folder_is_a_store_error(tmp_path, caplog):
     assert_store_error(str(tmp_path / "absent"), caplog, writing=False)
     (tmp_path / "file").touch()
     assert_store_error(str(tmp_path / "file"), caplog)
-    with pytest.raises(DataError, match="home folder"):
+    with pytest.raises(dl.DataError, match="home folder"):
         Store("~nobody-of-this-name/links")
 
 
@@ -205,7 +206,7 @@ def test_a_version_that_may_not_be_deleted_is_an_error(versioned, caplog):
     store.put(key, b"rows")
     hold = partial(client.put_object_legal_hold, Bucket=name, Key=f"{key}.snapshot")
     hold(LegalHold={"Status": "ON"})
-    with pytest.raises(DataError, match="refused"):
+    with pytest.raises(dl.DataError, match="refused"):
         store.delete(key)
     assert "The store of links failed" in caplog.text
     assert store.holds(key)
@@ -217,10 +218,10 @@ def test_a_version_that_may_not_be_deleted_is_an_error(versioned, caplog):
 @pytest.mark.parametrize("key", ["", "../outside", "*", "a" * 31, "a" * 32 + "\n"])
 def test_a_link_cannot_name_a_path(tmp_path, key):
     (tmp_path / "outside.snapshot").write_bytes(snapshot().to_bytes())
-    with pytest.raises(DataError, match="damaged"):
+    with pytest.raises(dl.DataError, match="damaged"):
         links.load({"link": key}, Store(str(tmp_path / "links")))
 
 
 def test_a_store_that_would_forget_is_refused():
-    with pytest.raises(DataError, match="folder or an s3"):
+    with pytest.raises(dl.DataError, match="folder or an s3"):
         Store("memory://links")

@@ -8,7 +8,6 @@ import densitylib as dl
 from densitylib.comparison.leaderboard import rank
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
-from densitylib.estimators.parametric.density import distribution
 from densitylib.teaching import convergence, matching, overfitting, sampling
 from densitylib.teaching.contest import METHODS, contest
 from densitylib.teaching.truth import truth
@@ -31,7 +30,7 @@ def test_averages_under_the_truth_agree_with_scipy(key, exact):
 
 
 def test_the_divergence_between_normals_has_its_closed_form():
-    known, fit = truth("normal"), distribution("normal", mean=173, sd=10)
+    known, fit = truth("normal"), dl.distribution("normal", mean=173, sd=10)
     expected = np.log(10 / 8) + (8**2 + 3**2) / (2 * 10**2) - 0.5
     assert known.divergence(fit, known.draw(10_000, 0)) == pytest.approx(expected, abs=1e-4)
 
@@ -54,7 +53,7 @@ def test_flexible_methods_close_in_and_a_wrong_family_levels_off():
     assert table.normal.iloc[-1] == pytest.approx(nearest, abs=0.002)
 
 
-@pytest.mark.parametrize("method", overfitting.LADDERS)
+@pytest.mark.parametrize("method", overfitting.CANDIDATES)
 def test_training_rows_ask_for_more_flexibility_than_validation_rows(method):
     known = truth("two_humps")
     sweep = overfitting.sweep(method, known.draw(50, 0), known.draw(2000, 0, 1))
@@ -64,7 +63,7 @@ def test_training_rows_ask_for_more_flexibility_than_validation_rows(method):
 
 def test_counts_are_divided_as_the_rows_that_they_stand_for():
     data = observe([1.5, 2.5, 4.0], weights=[5, 10, 85], point_masses=())
-    parts = overfitting.divided(data, 30, 0)
+    parts = overfitting.split_rows(data, 30, 0)
     assert [part.n_eff for part in parts] == [30, 70]
     values = np.concatenate([part.values for part in parts])
     assert np.unique(values, return_counts=True)[1].tolist() == [5, 10, 85]
@@ -75,7 +74,7 @@ def test_the_estimated_divergence_is_least_at_the_maximum_likelihood_fit():
     sample = known.draw(100, 0)
     result = matching.matching(known, sample)
     fit = dl.fit(sample.values, "normal", resolution=0, point_masses=())
-    assert result.likeliest == pytest.approx(tuple(fit.params.values()))
+    assert result.mle == pytest.approx(tuple(fit.params.values()))
     average = stats.norm(result.means[7], result.sds[20]).logpdf(sample.values).mean()
     assert result.estimated[20, 7] == pytest.approx(-average - known.entropy)
 
@@ -83,7 +82,7 @@ def test_the_estimated_divergence_is_least_at_the_maximum_likelihood_fit():
 @pytest.mark.parametrize("rows", [2, 20])
 def test_simulated_estimates_follow_their_exact_laws(rows):
     x = sampling.samples(1.5, rows, 0)
-    means = sampling.first_value(x, 1.5), sampling.mean(x, 1.5), sampling.shrunk_mean(x, 1.5, 0.5)
+    means = sampling.first_value(x, 1.5), sampling.mean(x, 1.5), sampling.map_estimate(x, 1.5, 0.5)
     for each in (*means, *sampling.variances(x)):
         assert stats.kstest(each.values, each.exact.cdf).pvalue > 0.001, each.name
     assert sampling.variances(x)[1].errors()["Bias"][1] == pytest.approx(-1 / rows)
@@ -94,7 +93,7 @@ def test_the_map_estimate_is_the_peak_of_the_posterior():
     peak = optimize.minimize_scalar(
         lambda mean: -stats.norm(mean).logpdf(x[0]).sum() - stats.norm(0, 0.5).logpdf(mean)
     )
-    assert sampling.shrunk_mean(x, 2.0, 0.5).values[0] == pytest.approx(peak.x)
+    assert sampling.map_estimate(x, 2.0, 0.5).values[0] == pytest.approx(peak.x)
 
 
 def test_only_the_first_value_keeps_missing():

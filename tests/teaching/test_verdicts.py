@@ -60,7 +60,7 @@ def check_overfitting(sweep):
 
 
 @pytest.mark.parametrize("source", CONTINUOUS)
-@pytest.mark.parametrize("method", overfitting.LADDERS)
+@pytest.mark.parametrize("method", overfitting.CANDIDATES)
 def test_overfitting(method, source):
     for rows in (20, 50, 100, 300, 1000):
         known = truth(source)
@@ -70,9 +70,9 @@ def test_overfitting(method, source):
 
 
 @pytest.mark.parametrize("column", COLUMNS)
-@pytest.mark.parametrize("method", overfitting.LADDERS)
+@pytest.mark.parametrize("method", overfitting.CANDIDATES)
 def test_overfitting_on_a_column(method, column):
-    parts = overfitting.divided(observe(COLUMNS[column]), 50, 0)
+    parts = overfitting.split_rows(observe(COLUMNS[column]), 50, 0)
     check_overfitting(overfitting.sweep(method, *parts))
 
 
@@ -112,7 +112,7 @@ def test_the_first_value_and_the_variance(rows):
 def test_shrinkage_pays_exactly_where_the_caption_says():
     for rows, theta, prior_sd in product(SIZES, THETAS, PRIOR_SDS):
         x = sampling.samples(theta, rows, 0)
-        found = sampling.mean(x, theta), sampling.shrunk_mean(x, theta, prior_sd)
+        found = sampling.mean(x, theta), sampling.map_estimate(x, theta, prior_sd)
         headline, caption = verdicts.shrinkage(*found, rows, prior_sd)
         plain, shrunk = (np.mean((each.values - theta) ** 2) for each in found)
         assert numbers(headline)[-1] == pytest.approx(shrunk / plain, rel=0.1)

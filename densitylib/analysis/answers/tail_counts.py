@@ -24,7 +24,7 @@ def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     levels = LEVELS[LEVELS * data.n_eff >= FEWEST_EXPECTED]
     side = np.repeat([1, -1], len(levels))
     threshold = density.ppf(np.append(1 - levels, levels))
-    spec, empirical = data.spec, Empirical.of(data)
+    spec, empirical = data.spec, Empirical.from_observations(data)
     step = 0.0 if density.discrete else spec.resolution
     if data.censored:
         ends, step = finite_ends(data), 0.0

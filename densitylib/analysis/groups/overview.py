@@ -14,13 +14,13 @@ from densitylib.core.progress import Progress
 from densitylib.inference.empirical import Empirical
 
 QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}
-_SHARES = np.array(list(QUARTILES.values()))
+_LEVELS = np.array(list(QUARTILES.values()))
 
 
 def fitted(groups: Sequence[Group], densities: Sequence[UnivariateDensity]) -> pd.DataFrame:
     table = pd.DataFrame({"Group": [g.name for g in groups], "Rows": [g.rows for g in groups]})
     table["Share of rows"] = shares(groups)
-    table[list(QUARTILES)] = [density.ppf(_SHARES) for density in densities]
+    table[list(QUARTILES)] = [density.ppf(_LEVELS) for density in densities]
     for at, mass in enumerate(groups[0].data.spec.point_masses):
         table[f"Share at {digits.exact(mass)}"] = [
             g.data.mass_weights[at] / g.data.n_eff for g in groups
@@ -44,8 +44,8 @@ def every_level(levels: Levels, most: int, progress: Progress | None = None) -> 
 
 
 def _quartiles(data: Observations) -> Array:
-    empirical = Empirical.of(data)
-    return empirical.ppf(_SHARES) if len(empirical.values) else np.full(len(_SHARES), np.nan)
+    empirical = Empirical.from_observations(data)
+    return empirical.ppf(_LEVELS) if len(empirical.values) else np.full(len(_LEVELS), np.nan)
 
 
 def rows_beyond(groups: Sequence[Group], window: Interval) -> int:
@@ -64,7 +64,7 @@ def percentile_table(
     parts = []
     for at, rows in own.items():
         part = pd.DataFrame(
-            {"Percentile": rows.share.map("{:.0%}".format), "Group": groups[at].name}
+            {"Percentile": rows.level.map("{:.0%}".format), "Group": groups[at].name}
         )
         part[list(names.values())] = rows[list(names)]
         if at in gaps:

@@ -28,9 +28,9 @@ class Percentiles:
         return Percentiles(self.levels, self.draws - other.draws, self.empirical - other.empirical)
 
     def table(self, levels: Sequence[float] | None = None) -> pd.DataFrame:
-        """share, estimate, low, high, sample. There is no interval beyond the rows' reach."""
+        """level, estimate, low, high, sample. There is no interval beyond the rows' reach."""
         estimate, *ends = self.draws.estimate()
         low, high = np.where(np.isnan(self.empirical), np.nan, ends)
-        columns = {"share": self.levels, "estimate": estimate, "low": low, "high": high}
+        columns = {"level": self.levels, "estimate": estimate, "low": low, "high": high}
         table = pd.DataFrame(columns | {"sample": self.empirical})
-        return table if levels is None else table[table.share.isin(levels)].reset_index(drop=True)
+        return table if levels is None else table[table.level.isin(levels)].reset_index(drop=True)

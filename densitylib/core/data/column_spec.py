@@ -28,7 +28,6 @@ class ColumnSpec:
     counts: bool = False  # whole numbers from zero up
     textbook: bool = False  # exact values were asked for, so fits use no prior
     name: str = ""
-    set_aside: tuple[SetAside, ...] = ()  # a copy of `Observations.set_aside`, for the command
 
     @cached_property
     def continuous_support(self) -> tuple[Interval, ...]:

@@ -1,7 +1,8 @@
 """Rows as weighted intervals, so that rounding, counts and censoring are one case."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from densitylib.core.errors import DataError
 T = TypeVar("T")
 NORMAL_IQR = 1.349  # the interquartile range of the standard normal
 EXPAND_UP_TO = 2_000_000  # rows that counts may be expanded to, for the sake of memory
+_NO_SPEC = ColumnSpec()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,9 +45,7 @@ class Observations:
     low: Array
     high: Array
     weights: Array
-    spec: ColumnSpec = field(default_factory=ColumnSpec)
-    names: tuple[str, ...] = ()
-    column_specs: tuple[ColumnSpec, ...] = ()  # of several columns
+    specs: tuple[ColumnSpec, ...]
     set_aside: tuple[SetAside, ...] = ()
     survey: bool = False
     jittered: Array | None = None  # several rounded columns, with noise over their resolution
@@ -75,8 +75,8 @@ class Observations:
         <Observations: 3 rows of 1 column>
         """
         x = np.asarray(values, float)
-        rows = cls(x, x, compression.unit_weights(len(x)) if weights is None else weights)
-        return rows.with_specs(*specs) if specs else rows
+        weights = compression.unit_weights(len(x)) if weights is None else weights
+        return cls(x, x, weights, tuple(specs) or (ColumnSpec(),) * math.prod(x.shape[1:]))
 
     @classmethod
     def from_bounds(cls, low: ArrayLike, high: ArrayLike) -> Self:
@@ -98,9 +98,7 @@ class Observations:
         if (backwards := np.flatnonzero(low > high)).size:
             raise DataError(f"In row {backwards[0] + 1} the lower bound is above the upper bound.")
         low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
-        return cls(
-            low, low if np.array_equal(low, high) else high, compression.unit_weights(len(low))
-        )
+        return replace(cls.from_values(low), high=low if np.array_equal(low, high) else high)
 
     def with_values(self, values: Array, names: Sequence[str] = ()) -> Self:
         """The same rows and weights with other values. With `names` they are new, exact columns."""
@@ -112,12 +110,7 @@ class Observations:
 
     def with_specs(self, *specs: ColumnSpec) -> Self:
         """The same rows, described by one spec for each column."""
-        names = tuple(spec.name for spec in specs) if any(spec.name for spec in specs) else ()
-        if self.low.ndim == 1:
-            rows = replace(self, spec=specs[0], names=names)
-        else:
-            blank = ColumnSpec(set_aside=self.set_aside)
-            rows = replace(self, spec=blank, names=names, column_specs=specs)
+        rows = replace(self, specs=specs)
         if "sorted" in self._cache:  # large data is sorted once
             rows._cache["sorted"] = self.ordered.with_specs(*specs)
         return rows
@@ -174,8 +167,15 @@ class Observations:
         return 1 if self.low.ndim == 1 else self.low.shape[1]
 
     @property
-    def specs(self) -> tuple[ColumnSpec, ...]:
-        return self.column_specs or (self.spec,) * self.dimensions
+    def spec(self) -> ColumnSpec:
+        """That of the only column. Several columns have no bounds or point masses in common."""
+        return self.specs[0] if self.low.ndim == 1 else _NO_SPEC
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Empty if no column has one."""
+        names = tuple(spec.name for spec in self.specs)
+        return names if any(names) else ()
 
     @cached_property
     def positions(self) -> Indices:
@@ -365,9 +365,9 @@ class Observations:
         if len(rows) <= size or self.dimensions > 1:
             return rows
         if mergeable and not (rows.censored or mergeable(*rows._runs(size).spans).all()):
-            return rows._plain_summary(size, mergeable)
-        summarise = rows._censored_summary if rows.censored else rows._plain_summary
-        return rows.cached(("summary", size), lambda: summarise(size))
+            return rows._compress_plain(size, mergeable)
+        compress = rows._compress_censored if rows.censored else rows._compress_plain
+        return rows.cached(("compressed", size), lambda: compress(size))
 
     def _runs(self, size: int) -> Runs:
         def cut() -> Runs:
@@ -379,12 +379,12 @@ class Observations:
 
         return self.cached(("runs", size), cut)
 
-    def _plain_summary(self, size: int, mergeable: Mergeable | None = None) -> Self:
+    def _compress_plain(self, size: int, mergeable: Mergeable | None = None) -> Self:
         nodes, weights = self._runs(size).merged(mergeable)
         nodes = np.round(nodes) if self.spec.counts else nodes
         return self._merged(nodes, nodes, weights)
 
-    def _censored_summary(self, size: int) -> Self:
+    def _compress_censored(self, size: int) -> Self:
         plain = self.take(self.low == self.high).compress(size)
         rest = self.take(self.low < self.high)
         merged = compression.merge_censored(rest.low, rest.high, rest.weights, size)

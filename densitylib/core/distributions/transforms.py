@@ -76,7 +76,7 @@ class Transform:
             return data
         rows = data.ordered
         z = self.positions(rows.values, data.spec)
-        return replace(rows, low=z, high=z, spec=ColumnSpec())
+        return replace(rows, low=z, high=z, specs=(ColumnSpec(),))
 
     def positions(self, values: Array, column: ColumnSpec) -> Array:
         """Recorded values on this scale. One on a bound moves into its cell."""

@@ -373,7 +373,7 @@ class UnivariateDensity(Density):
             if step is None and len(rows) >= FEWEST_ROWS_FOR_STEP:
                 with suppress(DataError):  # rows that could not be fitted are scored as exact
                     step = observe(replace(rows, kept=None)).spec.resolution
-            rows = replace(rows, spec=ColumnSpec(resolution=step or 0.0, counts=self.discrete))
+            rows = rows.with_specs(ColumnSpec(resolution=step or 0.0, counts=self.discrete))
         return log_scores(self, rows), rows.weights
 
     @abstractmethod

@@ -83,7 +83,7 @@ class Truncated(Wrapper, kind="restricted"):
         return self.inner.probability(*self._ends)
 
     @cached_property
-    def share(self) -> float:
+    def window_probability(self) -> float:
         """How much of `inner` lies in the window."""
         return max(float(self._masses.sum()), SMALLEST_PROBABILITY)
 
@@ -109,13 +109,18 @@ class Truncated(Wrapper, kind="restricted"):
 
     def _integrate(self, f: Function, low: float, high: float) -> float:
         pieces = self._ends.clip(low, high).T
-        return sum(self.inner._integrate(f, start, end) for start, end in pieces) / self.share
+        return (
+            sum(self.inner._integrate(f, start, end) for start, end in pieces)
+            / self.window_probability
+        )
 
     def _inside(self, x: Array) -> Mask:
         return ((x[:, None] >= self._ends[0]) & (x[:, None] <= self._ends[1])).any(axis=1)
 
     def _logpdf(self, x: Array) -> Array:
-        return np.where(self._inside(x), self.inner._logpdf(x) - np.log(self.share), -np.inf)
+        return np.where(
+            self._inside(x), self.inner._logpdf(x) - np.log(self.window_probability), -np.inf
+        )
 
     def _cdf(self, x: Array) -> Array:
         if self._below[0, 0] > UPPER_TAIL:  # the window lies far out in the upper tail
@@ -133,12 +138,12 @@ class Truncated(Wrapper, kind="restricted"):
         begun = sign * x[:, None] > sign * self._ends[start]
         passed = sign * x[:, None] >= sign * self._ends[1 - start]
         partial = np.clip(from_start, 0, self._masses) * begun
-        return np.where(passed, self._masses, partial).sum(axis=1) / self.share
+        return np.where(passed, self._masses, partial).sum(axis=1) / self.window_probability
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         kept = np.empty(0)
-        for _ in range(REJECTION_ROUNDS if self.share >= LOWEST_ACCEPTANCE else 0):
-            draws = self.inner._sample(int((size - len(kept)) / self.share) + 16, rng)
+        for _ in range(REJECTION_ROUNDS if self.window_probability >= LOWEST_ACCEPTANCE else 0):
+            draws = self.inner._sample(int((size - len(kept)) / self.window_probability) + 16, rng)
             kept = np.append(kept, draws[self._inside(draws)])
             if len(kept) >= size:
                 return kept[:size]
@@ -166,7 +171,7 @@ class Inflated(Wrapper, kind="with_masses"):
         return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.shares, strict=True)]
 
     @property
-    def rest_share(self) -> float:
+    def inner_weight(self) -> float:
         return 1 - float(self.shares.sum())
 
     def length_scale(self, x: Array) -> Array | float:
@@ -183,30 +188,30 @@ class Inflated(Wrapper, kind="with_masses"):
         return np.append(self.inner._breakpoints(), self.values)
 
     def _integrate(self, f: Function, low: float, high: float) -> float:
-        total = self.rest_share * self.inner._integrate(f, low, high)
+        total = self.inner_weight * self.inner._integrate(f, low, high)
         if (held := (low < self.values) & (self.values <= high)).any():
             total += (self.shares[held] * f(self.values[held])).sum()
         return total
 
     def _mean(self) -> float:
-        return float(self.shares @ self.values) + self.rest_share * self.inner._mean()
+        return float(self.shares @ self.values) + self.inner_weight * self.inner._mean()
 
     def _var(self) -> float:
         return pooled_variance(
-            np.append(self.shares, self.rest_share),
+            np.append(self.shares, self.inner_weight),
             np.append(self.values, self.inner._mean()),
             np.append(np.zeros(len(self.values)), self.inner._var()),
         )
 
     def _logpdf(self, x: Array) -> Array:
         spread = (np.abs(x[:, None] - self.values) < self.width / 2) @ self.shares / self.width
-        return np.logaddexp(np.log(spread), np.log(self.rest_share) + self.inner._logpdf(x))
+        return np.logaddexp(np.log(spread), np.log(self.inner_weight) + self.inner._logpdf(x))
 
     def _cdf(self, x: Array) -> Array:
-        return (x[:, None] >= self.values) @ self.shares + self.rest_share * self.inner._cdf(x)
+        return (x[:, None] >= self.values) @ self.shares + self.inner_weight * self.inner._cdf(x)
 
     def _sf(self, x: Array) -> Array:
-        return (x[:, None] < self.values) @ self.shares + self.rest_share * self.inner._sf(x)
+        return (x[:, None] < self.values) @ self.shares + self.inner_weight * self.inner._sf(x)
 
     def _ppf(self, p: Array) -> Array:
         """A search would only come near a mass, so the levels that one covers are set apart."""

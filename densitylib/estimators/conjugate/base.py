@@ -46,18 +46,19 @@ class Conjugate(Estimator):
 
     @abstractmethod
     def posterior(self, data: Observations) -> ConjugatePosterior:
-        """Needs every setting; see `resolved`."""
+        """Needs every setting; see `with_default_prior`."""
 
-    def resolved(self, data: Observations) -> Self:
+    def with_default_prior(self, data: Observations) -> Self:
         weak: dict[str, Any] = self.weak_prior(data)
         return replace(self, **{name: weak[name] for name in weak if getattr(self, name) is None})
 
     def fit(self, data: Observations) -> UnivariateDensity:
         rows = data.compress(NODES)
-        posterior = self.resolved(rows).posterior(rows)
+        posterior = self.with_default_prior(rows).posterior(rows)
         if (
             data.spec.windowed
-            and Truncated(posterior.predictive, data.spec.continuous_support).share < MIN_WINDOW
+            and Truncated(posterior.predictive, data.spec.continuous_support).window_probability
+            < MIN_WINDOW
         ):
             raise DataError("This model has no closed form when part of its range is cut out.")
         if self.estimate == "predictive":

@@ -1,6 +1,6 @@
 """Normal and lognormal data, with normal and inverse-gamma priors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
@@ -113,7 +113,7 @@ class Lognormal(Conjugate):
         return {"prior_median": float(median), "prior_factor": float(factor)}
 
     def posterior(self, data: Observations) -> ConjugatePosterior:
-        logs = replace(data, low=(z := np.log(data.values)), high=z)
+        logs = data.with_values(z := np.log(data.values))
         mean0, sd = np.log([self.prior_median, self.prior_factor])
         normal = _normal_inverse_gamma(logs, mean0, sd, self.prior_rows)
         assert normal.mode is not None

@@ -58,7 +58,7 @@ class MixtureSearch:
         # A short first round picks the start. Each round ends by fitting the prior and the tails.
         for cycles in (2, budget.cycles, *[budget.cycles] * (heavy and budget is THOROUGH)):
             step = partial(rule.step, self.features, some.weights)
-            sums, values = em.converge(step, sums, budget.tolerance * some.n_eff, cycles)
+            sums, values = em.squarem(step, sums, budget.tolerance * some.n_eff, cycles)
             sums = sums[None, np.nan_to_num(values, nan=-np.inf).argmax()]
             rule = replace(rule, target=self._prior_target(rule, sums))
             if heavy:

@@ -84,7 +84,7 @@ class EmRule:
         if self.df is None:
             coefficients = -0.5 * squares
             coefficients[..., 0] += heights - self.columns / 2 * np.log(2 * np.pi)
-            value, following = em.expect(coefficients, features, weights)
+            value, following = em.e_step(coefficients, features, weights)
         else:
             value, following = self._e_step_t(squares, heights, features, weights, self.df)
         penalties = log_determinant + (precisions * self.target).sum(axis=(-2, -1)) / 2

@@ -50,7 +50,7 @@ class StandardisedData:
         self.min_variance = (np.minimum(widths, WIDE_CELL) ** 2 / 12 + 1e-10)[..., None]
 
     def e_step(self, coefficients: Array) -> tuple[Array, Array]:
-        likelihood, stats = em.expect(coefficients, self.features, self._narrow_weights)
+        likelihood, stats = em.e_step(coefficients, self.features, self._narrow_weights)
         if not self._low.size:
             return likelihood, stats
         masses, first, second = _interval_moments(coefficients, self._low, self._high)

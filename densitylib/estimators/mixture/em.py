@@ -42,7 +42,7 @@ def responsibilities(logs: Array, weights: Array) -> tuple[Array, Array]:
     return (np.log(totals) + top)[..., 0, :], resp
 
 
-def expect(coefficients: Array, features: Array, weights: Array) -> tuple[Array, Array]:
+def e_step(coefficients: Array, features: Array, weights: Array) -> tuple[Array, Array]:
     """The E-step: each problem's log-likelihood, and each component's sufficient statistics."""
     likelihood, stats = np.zeros(coefficients.shape[:-2]), np.zeros_like(coefficients)
     for start in range(0, features.shape[-1], CHUNK):
@@ -53,9 +53,7 @@ def expect(coefficients: Array, features: Array, weights: Array) -> tuple[Array,
     return likelihood, stats
 
 
-def converge(
-    step: Step, stats: Array, tolerance: Array | float, cycles: int
-) -> tuple[Array, Array]:
+def squarem(step: Step, stats: Array, tolerance: Array | float, cycles: int) -> tuple[Array, Array]:
     """EM accelerated by SQUAREM (Varadhan and Roland, 2008): the final statistics and objectives.
 
     Each cycle takes two EM steps and extrapolates from them. An extrapolation that lowers the

@@ -96,7 +96,7 @@ class Mixture(_Mixture):
         search = self.greedy_em(StandardisedData([data], self.scale, SEARCH_NODES), data)
         stats = search.multistart(self._size(data))
         final = self.greedy_em(StandardisedData([data], self.scale, FINAL_NODES), data)
-        stats, _ = em.converge(final.step, stats, 1e-5 + 1e-7 * data.n_eff, cycles=150)
+        stats, _ = em.squarem(final.step, stats, 1e-5 + 1e-7 * data.n_eff, cycles=150)
         return final.densities(stats)[0]
 
     @ignore_float_errors

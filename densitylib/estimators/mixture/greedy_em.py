@@ -45,8 +45,8 @@ class GreedyEM:
         stats = self.slices(1)
         for size in range(1, max_size + 1):
             if size > 1:
-                stats = self.best(*em.converge(self.step, self.starts(stats, 1), *SCREENING))
-            stats, value = em.converge(self.step, stats, *QUICK_FIT)
+                stats = self.best(*em.squarem(self.step, self.starts(stats, 1), *SCREENING))
+            stats, value = em.squarem(self.step, stats, *QUICK_FIT)
             yield stats, value[:, 0]
 
     def multistart(self, size: int) -> Array:
@@ -54,7 +54,7 @@ class GreedyEM:
         starts = self.slices(1)
         for stats, _ in self.path(size - 1):
             starts = self.starts(stats, 4) if stats.shape[-2] == size - 1 else starts
-        return self.best(*em.converge(self.step, starts, 2e-3 + 1e-6 * self.rows.n_eff, cycles=40))
+        return self.best(*em.squarem(self.step, starts, 2e-3 + 1e-6 * self.rows.n_eff, cycles=40))
 
     def best(self, stats: Array, values: Array) -> Array:
         """Each data set's best start. One with a component collapsed onto a value comes last."""

@@ -20,7 +20,7 @@ GUMBEL_SCALE = np.sqrt(6) / np.pi  # per standard deviation
 LOGISTIC_SCALE = np.sqrt(3) / np.pi
 SHAPE = itemgetter("shape")
 
-with_ppf = partial(Family, invertible=True)
+with_ppf = partial(Family, has_ppf=True)
 positive = partial(with_ppf, positive=True)
 
 
@@ -191,7 +191,7 @@ CONTINUOUS = [
              {"mean": POSITIVE, "shape": POSITIVE},
              lambda mean, shape: {"mu": mean / shape, "scale": shape},
              lambda m: (m.mean, 1 / np.maximum(m.average(1 / m.x) - 1 / m.mean, 1e-15 / m.mean)),
-             closed_form=True, invertible=False),
+             closed_form=True, has_ppf=False),
     positive("inverse_gamma", "Inverse gamma", "Positive", stats.invgamma,
              {"shape": POSITIVE, "scale": POSITIVE}, _shaped("a"), _inverse_gamma_start,
              tail_index=SHAPE),

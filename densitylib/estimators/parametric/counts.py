@@ -28,7 +28,7 @@ def _zero_inflated(base: Family) -> Family:
         f"zero_inflated_{base.key}",
         f"Zero-inflated {base.label if base.key == 'poisson' else base.label.lower()}",
         "Counts",
-        laws.ZeroInflated(base.law),
+        laws.ZeroInflated(base.dist),
         base.parameters | {"extra_zeros": PROBABILITY},
         lambda *values: base.arguments(*values[:-1]) | {"extra": values[-1]},
         lambda m: (*base.start(m), np.clip(m.average(m.x == 0) / 2, 0.01, 0.5)),

@@ -51,13 +51,8 @@ class ParametricDensity(UnivariateDensity, kind="family"):
             raise ValueError(fault)
         return self
 
-    def moments(self) -> tuple[float, float]:
-        """The mean and standard deviation; NaN where one does not exist."""
-        mean, sd = (value if np.isfinite(value) else np.nan for value in (self.mean(), self.std()))
-        return mean, sd
-
     def support(self) -> Interval:
-        low, high = self.family.law.support(**self.keywords)
+        low, high = self.family.dist.support(**self.keywords)
         return float(low), float(self.values.get("upper", high))
 
     @property
@@ -73,7 +68,7 @@ class ParametricDensity(UnivariateDensity, kind="family"):
     @cached_property
     def _stats(self) -> tuple[float, float]:
         """scipy's mean and variance. Its formulas can overflow at extreme shapes."""
-        return self.family.law.stats(**self.keywords)
+        return self.family.dist.stats(**self.keywords)
 
     def _mean(self) -> float:
         return self._stats[0] if np.isfinite(self._stats[0]) else super()._mean()
@@ -87,12 +82,12 @@ class ParametricDensity(UnivariateDensity, kind="family"):
 
     # Some of scipy's formulas overflow to NaN in the far tails.
     def _cdf(self, x: Array) -> Array:
-        levels = self.family.law.cdf(self._whole(x), **self.keywords)
+        levels = self.family.dist.cdf(self._whole(x), **self.keywords)
         levels = np.where(np.isnan(levels), x > self.keywords.get("loc", 0), levels)
         return np.where(x < self._upper, levels, 1.0)
 
     def _sf(self, x: Array) -> Array:
-        levels = self.family.law.sf(self._whole(x), **self.keywords)
+        levels = self.family.dist.sf(self._whole(x), **self.keywords)
         levels = np.where(np.isnan(levels), x <= self.keywords.get("loc", 0), levels)
         return np.where(x < self._upper, levels, 0.0)
 
@@ -104,14 +99,14 @@ class ParametricDensity(UnivariateDensity, kind="family"):
         return np.floor(np.minimum(x, 2.0**62) if light else x)
 
     def _ppf(self, p: Array) -> Array:
-        law = self.family.law
-        return law.ppf(p, **self.keywords) if self.family.invertible else super()._ppf(p)
+        dist = self.family.dist
+        return dist.ppf(p, **self.keywords) if self.family.has_ppf else super()._ppf(p)
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         keywords = self.keywords
         if "trials" in self.values:
             keywords = keywords | {"n": int(keywords["n"])}
-        return self.family.law.rvs(size=size, random_state=rng, **keywords).astype(float)
+        return self.family.dist.rvs(size=size, random_state=rng, **keywords).astype(float)
 
 
 def distribution(key: str, /, **parameters: float) -> ParametricDensity:

@@ -16,7 +16,7 @@ from densitylib.estimators.parametric.family import Family, Kind
 from densitylib.estimators.parametric.likelihood import Batch, Likelihood
 from densitylib.estimators.parametric.newton import maximise
 
-FINE = 1024  # the size of the compressed sample in a final fit
+FINAL_NODES = 1024  # the size of the compressed sample in a final fit
 MOST_TRIALS = 1000  # that a fit considers; the beta-binomial's CDF sums over them
 RANGES = {
     Kind.POSITIVE: POSITIVE,
@@ -78,7 +78,7 @@ class Parametric(Estimator):
         free = len(family.parameters.keys() - pinned.keys()) + self.free_threshold
         if data.n_eff < 2 * free or (len(data.ordered) < free and not data.censored):
             return f"needs at least {2 * free} rows and {free} different values"
-        ends = data.compress(FINE).cells
+        ends = data.compress(FINAL_NODES).cells
         first, last = ends[1].min(), ends[0].max()  # the support must reach into every row
         if family.discrete:
             if not (data.spec.counts or _exact_counts(data)):
@@ -120,7 +120,7 @@ class Parametric(Estimator):
         return Likelihood(self.family, batch, dict(self.pinned) | held, free)
 
     def fit(self, data: Observations) -> ParametricDensity:
-        (member,), (score,) = self.members([data], FINE, tolerance=1e-5, steps=200)
+        (member,), (score,) = self.members([data], FINAL_NODES, tolerance=1e-5, steps=200)
         if not np.isfinite(score) and (self.pinned or np.isnan(list(member.values.values())).any()):
             raise DataError(f"No {self.family.label} with these settings can give every row.")
         return member

@@ -82,19 +82,19 @@ class Moments:
 
 @dataclass(frozen=True)
 class Family:
-    """`arguments` maps the parameters, in order, to the keywords of the scipy `law`."""
+    """`arguments` maps the parameters, in order, to the keywords of the scipy `dist`."""
 
     key: str
     label: str
     group: str
-    law: Any
+    dist: Any
     parameters: dict[str, Kind]
     arguments: Callable[..., dict[str, Any]]
     start: Callable[[Moments], tuple[Any, ...]]
     closed_form: bool = False  # on plain rows, `start` is the maximum
     positive: bool = False  # lives above a threshold, which is 0 unless pinned or freed
     nonsmooth: bool = False  # the likelihood has a corner at each row
-    invertible: bool = False  # scipy's quantile function is quick
+    has_ppf: bool = False  # scipy's quantile function is quick
     # From the parameters, the order at which moments become infinite, on each unbounded side.
     tail_index: Callable[[dict[str, float]], float] = lambda _: np.inf
     # Beyond these, scipy's CDF underflows and no longer agrees with its density.
@@ -108,7 +108,7 @@ class Family:
 
     @property
     def discrete(self) -> bool:
-        return hasattr(self.law, "logpmf")
+        return hasattr(self.dist, "logpmf")
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -146,5 +146,5 @@ class Family:
 
     def logpdf(self, x: Array, keywords: dict[str, Any]) -> Array:
         if self.discrete:
-            return self.law.logpmf(np.ceil(x - 0.5), **keywords)
-        return self.law.logpdf(x, **keywords)
+            return self.dist.logpmf(np.ceil(x - 0.5), **keywords)
+        return self.dist.logpdf(x, **keywords)

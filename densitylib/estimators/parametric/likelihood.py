@@ -148,7 +148,7 @@ class Likelihood:
         return self.at(self.parameters(points, which), which)
 
     def at(self, values: dict[str, Array], which: Indices) -> Array:
-        dist = self.family.law
+        dist = self.family.dist
         keywords = self.family.keywords({name: value[..., None] for name, value in values.items()})
         total: Any = 0.0
         weights, x = (table[which] for table in self._points)
@@ -182,7 +182,7 @@ class Likelihood:
 
 def _logpdf(family: Family, x: Array, keywords: dict[str, Any]) -> Array:
     """Like `family.logpdf`, which computes the normalising constant again for every row."""
-    dist: Any = family.law
+    dist: Any = family.dist
     if not isinstance(dist, stats.rv_continuous):
         return family.logpdf(x, keywords)
     shapes, loc, scale = dist._parse_args(**keywords)

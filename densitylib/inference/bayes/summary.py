@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class ParameterSummary(NamedTuple):
-    """A value that does not exist is NaN."""
+    """A value that does not exist is infinite or NaN."""
 
     map: float  # at the mode of the joint posterior of all parameters
     mean: float

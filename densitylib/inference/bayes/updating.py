@@ -8,8 +8,8 @@ from densitylib.core.arrays import Array
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
-from densitylib.estimators.conjugate import Conjugate, ConjugatePosterior, NormalMean
-from densitylib.estimators.parametric.density import ParametricDensity
+from densitylib.estimators.conjugate.base import Conjugate, ConjugatePosterior
+from densitylib.estimators.conjugate.normal import NormalMean
 from densitylib.estimators.parametric.estimator import Parametric
 from densitylib.inference.bayes.summary import ParameterSummary
 
@@ -31,10 +31,11 @@ class BayesianUpdate:
 
     def summary(self, name: str) -> ParameterSummary:
         marginal, mode = self.posterior.marginals[name], self.posterior.mode
-        assert isinstance(marginal, ParametricDensity)
         parameter, power = _FAMILY_PARAMETERS[name]
         map_value = np.nan if mode is None else mode.params[parameter] ** power
-        return ParameterSummary(map_value, *marginal.moments(), *marginal.ppf([0.025, 0.975]))
+        return ParameterSummary(
+            map_value, marginal.mean(), marginal.std(), *map(float, marginal.interval(0.95))
+        )
 
     def curves(self, name: str) -> tuple[Array, dict[str, Array]]:
         """Prior, likelihood and posterior of one parameter, the others integrated out.
@@ -76,12 +77,12 @@ def first_rows(data: Observations, count: int) -> Observations:
     return rows if count >= len(rows) else rows.take(np.arange(count))
 
 
-def updated(model: Conjugate, seen: Observations) -> BayesianUpdate:
-    """`model` has all its settings; see `Conjugate.resolved`."""
+def update(model: Conjugate, seen: Observations) -> BayesianUpdate:
+    """`model` has all its settings; see `Conjugate.with_default_prior`."""
     nothing = seen.take(np.arange(0))
     pinned = (("sd", model.sd),) if isinstance(model, NormalMean) else ()
     family, mle = Parametric(model.family, pinned), None
-    rows = replace(seen, spec=replace(seen.spec, resolution=0, point_masses=()))
+    rows = seen.with_specs(replace(seen.spec, resolution=0, point_masses=()))
     if len(seen) and not family.objection(rows):
         try:
             mle = family.fit(rows)

@@ -76,7 +76,7 @@ def _form(density: Density, x: Expression, p: Expression) -> Form | None:
             return _mixture(density.weights, [_form(m, x, p) for m in density.members])
         case Inflated():
             masses = [_point_mass(value, density.width, x) for value in density.values]
-            weights = [*density.shares, density.rest_share]
+            weights = [*density.shares, density.inner_weight]
             return _mixture(weights, [*masses, _form(density.inner, x, p)])
         case HistogramDensity():
             return _histogram(density, x)
@@ -136,7 +136,7 @@ def _histogram(density: HistogramDensity, x: Expression) -> Form:
 
 
 def _truncated(density: Truncated, x: Expression, p: Expression) -> Form | None:
-    levels, share = density.inner.cdf(density.window), density.share
+    levels, share = density.inner.cdf(density.window), density.window_probability
     if share < SMALLEST_SHARE or not (inner := _form(density.inner, x, levels[0, 0] + share * p)):
         return None
     pdfs = [_between(x, low, high, inner.pdf) for low, high in density.window]
@@ -239,7 +239,7 @@ def _continuous(member: ParametricDensity, x: Expression, p: Expression) -> Form
 
 
 def _support(member: ParametricDensity) -> tuple[float, float]:
-    low, high = member.family.law.support(**member.keywords)
+    low, high = member.family.dist.support(**member.keywords)
     return low, member.values.get("upper", high)  # scipy's is rounded from loc + scale
 
 

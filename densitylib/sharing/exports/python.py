@@ -76,20 +76,20 @@ def _plain(density: UnivariateDensity) -> _Plain | None:
 
 
 def _family(member: ParametricDensity) -> _Plain:
-    law, keywords = member.family.law, {k: float(v) for k, v in member.keywords.items()}
+    dist, keywords = member.family.dist, {k: float(v) for k, v in member.keywords.items()}
     named = ", ".join(f"{name} = {value:.6g}" for name, value in member.params.items())
     note = " (scipy's c is minus the shape)" * (member.key == "gev")
     start = _Plain((), (f"# {named}{note}",))
     extra = keywords.pop("extra", None)
     arguments = ", ".join(f"{name}={_number(value)}" for name, value in keywords.items())
-    if law is laws.kumaraswamy:
+    if dist is laws.kumaraswamy:
         return start.then(parts.KUMARASWAMY, f"model = Kumaraswamy(a=0, b=1)({arguments})")
-    if law is laws.zipf:
+    if dist is laws.zipf:
         return start.then(parts.ZIPF, f"model = Zipf(a=1)({arguments})")
     if extra is not None:
-        line = f"model = zero_inflated(stats.{law.base.name}({arguments}), extra={extra})"
+        line = f"model = zero_inflated(stats.{dist.base.name}({arguments}), extra={extra})"
         return start.then(parts.ZERO_INFLATED, line)
-    return _Plain((), (*start.lines, f"model = stats.{law.name}({arguments})"))
+    return _Plain((), (*start.lines, f"model = stats.{dist.name}({arguments})"))
 
 
 def _number(value: float) -> str:

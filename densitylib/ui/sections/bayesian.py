@@ -9,13 +9,13 @@ import streamlit as st
 from densitylib.core import digits
 from densitylib.core.distributions.density import Density
 from densitylib.core.fitting import complete_density
-from densitylib.estimators.conjugate import Conjugate
+from densitylib.estimators.conjugate.base import Conjugate
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import fit, inference
 from densitylib.figures.style import BLUE, GREEN, ORANGE
 from densitylib.inference.bayes.posterior import Posterior, posterior
 from densitylib.inference.bayes.summary import ParameterSummary
-from densitylib.inference.bayes.updating import first_rows, updated
+from densitylib.inference.bayes.updating import first_rows, update
 from densitylib.sharing.study import BAYESIAN, UNCHOSEN
 from densitylib.ui.sections.parametric import parameter_label
 from densitylib.ui.shell.workspace import Workspace, progress_bar
@@ -138,12 +138,12 @@ def exact(method: Method, chart: Any, side: Any) -> None:
     workspace, data = method.workspace, method.workspace.data
     given = workspace.choices.estimator(method.key)
     assert isinstance(given, Conjugate)
-    model = given.resolved(data.without_masses)
+    model = given.with_default_prior(data.without_masses)
     all_rows = workspace.cached(("in file order",), lambda: first_rows(data, int(1e18)))
     with side:
         seen = _rows_seen(workspace, len(all_rows))
         result = workspace.cached(
-            ("updated", model, seen), lambda: updated(model, first_rows(all_rows, seen))
+            ("updated", model, seen), lambda: update(model, first_rows(all_rows, seen))
         )
         fits = (result.posterior.predictive, result.posterior.mode, result.maximum_likelihood)
         curves = _curves(*(density and complete_density(density, data) for density in fits))

@@ -52,7 +52,7 @@ def steps_tab(workspace: Workspace, mixture: Mixture, plot_data: PlotData) -> No
         ("em steps", mixture), lambda: clusters.em_steps(mixture, workspace.data)
     )
     frames = {
-        step: (fit.Curve.of("mixture", "Mixture", density), components(density), score)
+        step: (fit.Curve.for_model("mixture", "Mixture", density), components(density), score)
         for step, (density, score) in steps.items()
     }
     controls.show(parts.em_animation(plot_data, frames), f"steps:{hash(mixture)}")

@@ -56,7 +56,7 @@ def key_figures(workspace: Workspace, estimates: Estimates) -> None:
     text.facts(
         {
             name: "does not exist"
-            if np.isnan(v)
+            if not np.isfinite(v)
             else f"**{digits.number(v, workspace.data.precision)}**"
             for name, v in moments.items()
         }

@@ -93,7 +93,7 @@ class _Export:
 
     def report(self) -> None:
         key, label, density, data, source = self.model
-        curve = fit.Curve.of(key, label, density)
+        curve = fit.Curve.for_model(key, label, density)
         st.write("One HTML file with the parameters and interactive charts. It opens offline.")
         st.caption("Its charts show your data: in bins, and for a small table value by value.")
         if data.dimensions > 1:

@@ -39,7 +39,7 @@ class Method:
 
     @property
     def curves(self) -> list[fit.Curve]:
-        own = [fit.Curve.of(self.key, self.label, self.tuned.density)] if self.tuned else []
+        own = [fit.Curve.for_model(self.key, self.label, self.tuned.density)] if self.tuned else []
         return views.with_truth(self.workspace, own)
 
     def in_use(self, name: str) -> float | None:

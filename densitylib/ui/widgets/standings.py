@@ -147,7 +147,7 @@ def refitted(board: Leaderboard, key: str) -> AnyDensity:
 
 
 def curve(board: Leaderboard, key: str) -> Curve:
-    return Curve.of(key, board.table.model[key], refitted(board, key))
+    return Curve.for_model(key, board.table.model[key], refitted(board, key))
 
 
 def fitted(workspace: Workspace, board: Leaderboard, keys: list[str]) -> list[Fitted]:

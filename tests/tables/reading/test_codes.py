@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from densitylib.tables.reading import join_codes, read_table, split_codes
+import densitylib as dl
+from densitylib.tables.reading import join_codes, split_codes
 
 
 @pytest.mark.parametrize(
@@ -39,5 +40,5 @@ def test_any_codes_read_back(codes):
 
 def test_typed_codes_are_missing_in_the_table():
     data = b"a;x\nk;1,5\nl;-99,9\nm;9999\nn;not measured\no;2,5\n"
-    frame = read_table(data, missing=split_codes("-99,9, 9999, not measured"))
+    frame = dl.read_table(data, missing=split_codes("-99,9, 9999, not measured"))
     assert frame["x"].dropna().tolist() == [1.5, 2.5]

@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from densitylib.core.errors import DataError
-from densitylib.tables.reading import ReadOptions, limits, read, read_table
+import densitylib as dl
+from densitylib.tables.reading import ReadOptions, limits, read
 
 TEXT = "café,price\né,£1.50\nü,£2.25\n"
 
@@ -30,12 +30,12 @@ def workbook(**sheets):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_encodings(encoding):
-    frame = read_table(TEXT.encode(encoding))
+    frame = dl.read_table(TEXT.encode(encoding))
     assert frame.to_dict("list") == {"café": ["é", "ü"], "price": [1.5, 2.25]}
 
 
 def test_a_chosen_encoding():
-    assert list(read_table("вес\n1\n".encode("cp1251"), encoding="cp1251")) == ["вес"]
+    assert list(dl.read_table("вес\n1\n".encode("cp1251"), encoding="cp1251")) == ["вес"]
 
 
 def test_paths_open_files_and_gzip_are_told_by_content(tmp_path):
@@ -43,7 +43,7 @@ def test_paths_open_files_and_gzip_are_told_by_content(tmp_path):
     path.write_bytes(gzip.compress(TEXT.encode()))
     with path.open("rb") as file:
         for source in (path, str(path), file):
-            assert read_table(source)["price"].tolist() == [1.5, 2.25]
+            assert dl.read_table(source)["price"].tolist() == [1.5, 2.25]
 
 
 def test_workbook():
@@ -66,14 +66,14 @@ def test_workbook():
     assert reading.sheets == ("About", "Data", "More")
     assert (reading.detected.sheet, reading.detected.header_row) == ("Data", 3)
     assert reading.left_out["line"].tolist() == [2, 6]
-    assert read_table(data, sheet="More")["z"].tolist() == [1, 2]
-    with pytest.raises(DataError, match="About, Data, More"):
+    assert dl.read_table(data, sheet="More")["z"].tolist() == [1, 2]
+    with pytest.raises(dl.DataError, match="About, Data, More"):
         read(data, ReadOptions(sheet="Other"))
 
 
 def test_parquet_round_trips_censored_columns():
-    frame = read_table(b"name,x,n\na,<0.5,1\nb,2,2\nc,,3\nd,>9,4\n")
-    pd.testing.assert_frame_equal(read_table(frame.to_parquet()), frame)
+    frame = dl.read_table(b"name,x,n\na,<0.5,1\nb,2,2\nc,,3\nd,>9,4\n")
+    pd.testing.assert_frame_equal(dl.read_table(frame.to_parquet()), frame)
 
 
 def test_parquet_numbers_are_widened():
@@ -84,7 +84,7 @@ def test_parquet_numbers_are_widened():
             "money": [Decimal("1.5"), Decimal("-999")],
         }
     )
-    result = read_table(frame.to_parquet(), missing=["-999"])
+    result = dl.read_table(frame.to_parquet(), missing=["-999"])
     assert result.dtypes.tolist() == ["int64", "float64", "float64"]
     np.testing.assert_array_equal(result, [[1, 1, 1.5], [2, np.nan, np.nan]])
 
@@ -106,7 +106,7 @@ def test_parquet_numbers_are_widened():
     ids=range(10),
 )
 def test_refusals_name_the_cause(data, cause):
-    with pytest.raises(DataError, match=cause):
+    with pytest.raises(dl.DataError, match=cause):
         read(data)
 
 
@@ -115,8 +115,8 @@ def test_refusals_name_the_cause(data, cause):
     [{"separator": "ab"}, {"encoding": "hex"}, {"header_row": 99}, {"decimal": ";"}, {"sep": ","}],
 )
 def test_bad_options_are_named(options):
-    with pytest.raises(DataError, match=next(iter(options))):
-        read_table(TEXT.encode(), **options)
+    with pytest.raises(dl.DataError, match=next(iter(options))):
+        dl.read_table(TEXT.encode(), **options)
 
 
 @pytest.mark.parametrize(
@@ -134,15 +134,15 @@ def test_bad_options_are_named(options):
 )
 def test_limits(monkeypatch, variable, data):
     monkeypatch.setenv(f"DENSITYLIB_MAX_{variable}", "1")
-    with pytest.raises(DataError, match=f"DENSITYLIB_MAX_{variable} raises"):
+    with pytest.raises(dl.DataError, match=f"DENSITYLIB_MAX_{variable} raises"):
         read(data)
 
 
 def test_a_malformed_limit_is_named(monkeypatch):
     monkeypatch.setenv("DENSITYLIB_MAX_ROWS", "many")
-    with pytest.raises(DataError, match="DENSITYLIB_MAX_ROWS"):
+    with pytest.raises(dl.DataError, match="DENSITYLIB_MAX_ROWS"):
         limits()
 
 
 def test_symbols_in_utf_8_are_not_taken_for_western_letters():
-    assert read_table("x\n−1\n−2\n".encode())["x"].tolist() == [-1, -2]
+    assert dl.read_table("x\n−1\n−2\n".encode())["x"].tolist() == [-1, -2]

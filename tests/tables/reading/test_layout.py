@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from densitylib.core.errors import DataError
-from densitylib.tables.reading import AmbiguousFile, ReadOptions, read, read_table
+import densitylib as dl
+from densitylib.tables.reading import AmbiguousFile, ReadOptions, read
 
 TABLE = {"name": ["a", "b", "c"], "size": [1.5, 2.5, 7.0]}
 ROWS = "a,1.5\nb,2.5\nc,7\n"
 
 
 def columns(text, **options):
-    return read_table(text.encode(), **options).to_dict("list")
+    return dl.read_table(text.encode(), **options).to_dict("list")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_one_column(text, expected):
     ],
 )
 def test_names(text, names, rows):
-    frame = read_table(text.encode())
+    frame = dl.read_table(text.encode())
     assert (list(frame), len(frame)) == (names, rows)
 
 
@@ -112,8 +112,8 @@ def test_a_second_table_is_not_appended():
 
 @pytest.mark.parametrize("rest", ["c,3\nd,4\n", 'c,3\n"d",4\n'])
 def test_a_stray_quote_does_not_swallow_rows(rest):
-    with pytest.raises(DataError, match="line 3"):
-        read_table(f'name,size\na,1\n"b,2\n{rest}'.encode())
+    with pytest.raises(dl.DataError, match="line 3"):
+        dl.read_table(f'name,size\na,1\n"b,2\n{rest}'.encode())
 
 
 @pytest.mark.parametrize(
@@ -142,5 +142,5 @@ def test_a_first_row_with_a_stray_word_is_no_row_of_units():
 
 
 def test_prose_yields_no_numbers():
-    frame = read_table(b"Hello there\nThis letter has 3 lines in all\nBye\n")
+    frame = dl.read_table(b"Hello there\nThis letter has 3 lines in all\nBye\n")
     assert frame.select_dtypes("number").empty

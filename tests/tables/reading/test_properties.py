@@ -9,7 +9,6 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from densitylib.core.errors import DataError
 from densitylib.tables.reading import read
 
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -81,7 +80,7 @@ def test_a_table_reads_back_in_any_form(table):
 def test_any_bytes_give_a_table_or_a_data_error(data):
     try:
         frame = read(data).frame
-    except DataError as error:
+    except dl.DataError as error:
         assert str(error)
     else:
         assert not frame.empty

@@ -22,7 +22,7 @@ from densitylib.ui.shell.workspace import progress_bar
 from densitylib.ui.widgets import controls, inputs, text
 
 PERCENTILES = {
-    share: f"{share:.0%}" for share in (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
+    level: f"{level:.0%}" for level in (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 }
 SMALL_GROUP = 20
 

@@ -42,14 +42,16 @@ def more_rows(_: Workspace | None) -> None:
         common.RESULTS.get_or_compute(("more rows", key, seed, n), partial(run, n))
         for n in range(repeats)
     ]
-    table = convergence.averaged(runs)
+    table = convergence.mean_divergences(runs)
     verdict = verdicts.more_rows(table, rows)
     st.markdown(f"**{verdict.headline}**")
     left, right = st.columns(2, gap="medium")
     with left:
         controls.show(figures.convergence(table, rows))
     with right:
-        curves = [fit.Curve.of(k, METHODS[k].label, d) for k, d in runs[0].fits[rows].items()]
+        curves = [
+            fit.Curve.for_model(k, METHODS[k].label, d) for k, d in runs[0].fits[rows].items()
+        ]
         figure = fit.density(
             PlotData(runs[0].samples[rows]), [*curves, common.true_curve(truth(key))]
         )
@@ -67,7 +69,7 @@ def overfit(workspace: Workspace | None) -> None:
     with first:
         key = common.source("overfit_source", "two_humps", CONTINUOUS | {OWN: "The chosen column"})
     with second:
-        labels = {method: METHODS[method].label for method in overfitting.LADDERS}
+        labels = {method: METHODS[method].label for method in overfitting.CANDIDATES}
         method = controls.choice("overfit_method", "Method", labels, of=LAB)
     with third:
         rows = common.rows("overfit_rows", "Training rows", (20, 50, 100, 300, 1000), 50)
@@ -79,7 +81,7 @@ def overfit(workspace: Workspace | None) -> None:
     def compute() -> overfitting.Sweep:
         with st.spinner("Fitting"):
             if own:
-                return overfitting.sweep(method, *overfitting.divided(own.data, rows, seed))
+                return overfitting.sweep(method, *overfitting.split_rows(own.data, rows, seed))
             validation = truth(key).draw(overfitting.VALIDATION_ROWS, seed, 1)
             return overfitting.sweep(method, truth(key).draw(rows, seed), validation)
 
@@ -132,7 +134,7 @@ def kl_matching(_lab: Workspace | None) -> None:
         controls.show(figures.matching(result))
     with right:
         normals = (
-            ("Likeliest Normal", result.likeliest, {"color": BLUE, "width": 2.2}),
+            ("Maximum-likelihood Normal", result.mle, {"color": BLUE, "width": 2.2}),
             ("Nearest Normal", result.closest, {"color": GREY, "width": 2.2}),
         )
         curves = [

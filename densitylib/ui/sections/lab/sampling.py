@@ -66,11 +66,13 @@ def _shrinkage(side: Any) -> None:
     with side:
         rows, theta, prior_sd, seed = _rows(), _theta(), _prior_sd(), common.seed()
     x = sampling.samples(theta, rows, seed)
-    mean, shrunk = sampling.mean(x, theta), sampling.shrunk_mean(x, theta, prior_sd)
+    mean, shrunk = sampling.mean(x, theta), sampling.map_estimate(x, theta, prior_sd)
     _compare([mean, shrunk], "Estimate of θ", verdicts.shrinkage(mean, shrunk, rows, prior_sd))
 
 
-def _compare(found: Sequence[sampling.Estimates], title: str, verdict: verdicts.Verdict) -> None:
+def _compare(
+    found: Sequence[sampling.SamplingDistribution], title: str, verdict: verdicts.Verdict
+) -> None:
     st.markdown(f"**{verdict.headline}**")
     controls.show(figures.estimates(found, title))
     cells = {
