@@ -9,6 +9,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import densitylib as dl
 from densitylib.tables.reading import read
 
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=None)
