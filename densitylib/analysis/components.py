@@ -23,9 +23,9 @@ def single_kernels(density: UnivariateDensity) -> Components:
         _wrap_like(
             density,
             weight,
-            replace(kde, centres=kde.centres[[at]], shares=np.ones(1), widths=kde.widths[[at]]),
+            replace(kde, centres=kde.centres[[at]], weights=np.ones(1), widths=kde.widths[[at]]),
         )
-        for at, weight in enumerate(kde.shares)
+        for at, weight in enumerate(kde.weights)
     ]
 
 

@@ -20,7 +20,7 @@ from densitylib.estimators.registry import lookup
 
 
 def correlations(data: Observations, columns: Sequence[int]) -> Array:
-    return Standardized.of(data).covariance[np.ix_(columns, columns)].clip(-1, 1)
+    return Standardized.from_data(data).covariance[np.ix_(columns, columns)].clip(-1, 1)
 
 
 def mutual_information(

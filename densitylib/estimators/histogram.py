@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field
 
 from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
@@ -24,27 +25,27 @@ BINNINGS = {"equal_width": "Equal width", "equal_count": "Equal count", "k_means
 @dataclass(frozen=True, eq=False)
 class HistogramDensity(UnivariateDensity, kind="histogram"):
     edges: Array
-    shares: Array
+    probabilities: Annotated[Array, Field(alias="shares")]
 
     @property
     def params(self) -> dict[str, Any]:
-        return {"bins": len(self.shares)}
+        return {"bins": len(self.probabilities)}
 
     @property
     def parameter_count(self) -> float:
-        return int(np.count_nonzero(self.shares)) + 1  # the two ends, and all bins but one
+        return int(np.count_nonzero(self.probabilities)) + 1  # the two ends, and all bins but one
 
     @cached_property
     def _levels(self) -> Array:
-        return np.append(0, np.cumsum(self.shares))
+        return np.append(0, np.cumsum(self.probabilities))
 
     def _after_loading(self) -> Self:
-        if len(self.edges) != len(self.shares) + 1 or not (np.diff(self.edges) > 0).all():
+        if len(self.edges) != len(self.probabilities) + 1 or not (np.diff(self.edges) > 0).all():
             raise ValueError("The edges must rise, with one bin between each pair.")
         return self
 
     def support(self) -> Interval:
-        filled = np.flatnonzero(self.shares)
+        filled = np.flatnonzero(self.probabilities)
         return float(self.edges[filled[0]]), float(self.edges[filled[-1] + 1])
 
     def tail_indices(self) -> Interval:
@@ -54,24 +55,26 @@ class HistogramDensity(UnivariateDensity, kind="histogram"):
         return self.edges
 
     def _mean(self) -> float:
-        return float(self.shares @ (self.edges[:-1] + self.edges[1:]) / 2)
+        return float(self.probabilities @ (self.edges[:-1] + self.edges[1:]) / 2)
 
     def _var(self) -> float:
         middles, widths = (self.edges[:-1] + self.edges[1:]) / 2, np.diff(self.edges)
-        return pooled_variance(self.shares, middles, widths**2 / 12)
+        return pooled_variance(self.probabilities, middles, widths**2 / 12)
 
     def smooth_between(self, low: Array, high: Array) -> Mask:
         return self.edges.searchsorted(low) == self.edges.searchsorted(high)
 
     def _logpdf(self, x: Array) -> Array:
-        heights = np.concatenate([[0], self.shares / (self.edges[1:] - self.edges[:-1]), [0]])
+        heights = np.concatenate(
+            [[0], self.probabilities / (self.edges[1:] - self.edges[:-1]), [0]]
+        )
         return np.log(heights[np.searchsorted(self.edges, x) + (x == self.edges[0])])
 
     def _cdf(self, x: Array) -> Array:
         return np.interp(x, self.edges, self._levels)
 
     def _sf(self, x: Array) -> Array:
-        return np.interp(x, self.edges, np.append(np.cumsum(self.shares[::-1])[::-1], 0))
+        return np.interp(x, self.edges, np.append(np.cumsum(self.probabilities[::-1])[::-1], 0))
 
     def _ppf(self, p: Array) -> Array:
         return np.interp(p, self._levels, self.edges)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field
 from scipy import special
 
 from densitylib.core.arrays import Array, Interval, Mask
@@ -48,18 +49,18 @@ def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
-    """A body up to `threshold`, and a generalised Pareto tail of probability `share` above it."""
+    """A body up to `threshold`, and a generalised Pareto tail of `tail_probability` above it."""
 
     body: NestedDensity  # only its part below the threshold is used
     threshold: float
-    share: float
+    tail_probability: Annotated[float, Field(alias="share")]
     shape: float
     scale: float
     power: float = 20.0  # confines the tilt to about the top twentieth of the body
 
     @property
     def params(self) -> dict[str, Any]:
-        tail = {"tail share": self.share, "shape": self.shape, "scale": self.scale}
+        tail = {"tail share": self.tail_probability, "shape": self.shape, "scale": self.scale}
         return self.body.params | {"threshold": self.threshold} | tail
 
     @property
@@ -78,7 +79,8 @@ class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
         """
         at = np.array([self.threshold])
         below, height = self.body._cdf(at)[0], np.exp(self.body._logpdf(at)[0])
-        step = self.share / self.scale * below / max((1 - self.share) * height, 1e-300)
+        p = self.tail_probability
+        step = p / self.scale * below / max((1 - p) * height, 1e-300)
         return below, (min(max(step, LEAST_STEP), self.power / 2) - 1) / (self.power - 1)
 
     def support(self) -> Interval:
@@ -100,18 +102,19 @@ class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
         return (low > self.threshold) | self.body.smooth_between(low, high)
 
     def _tail(self, x: Array) -> Array:
-        return self.share * excess_above(x - self.threshold, self.shape, self.scale)
+        return self.tail_probability * excess_above(x - self.threshold, self.shape, self.scale)
 
     def _logpdf(self, x: Array) -> Array:
         y = (x - self.threshold) / self.scale
         fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
-        logs = np.where(self.shape * y > -1, np.log(self.share / self.scale) - fall, -np.inf)
+        p = self.tail_probability
+        logs = np.where(self.shape * y > -1, np.log(p / self.scale) - fall, -np.inf)
         if (low := y <= 0).any():
             below, tilt = self._junction
             factor = (
                 1 - tilt + tilt * self.power * (self.body._cdf(x[low]) / below) ** (self.power - 1)
             )
-            logs[low] = np.log((1 - self.share) / below * factor) + self.body._logpdf(x[low])
+            logs[low] = np.log((1 - p) / below * factor) + self.body._logpdf(x[low])
         return logs
 
     def _cdf(self, x: Array) -> Array:
@@ -119,7 +122,7 @@ class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
         if (low := x < self.threshold).any():
             below, tilt = self._junction
             t = self.body._cdf(x[low]) / below
-            levels[low] = (1 - self.share) * ((1 - tilt) * t + tilt * t**self.power)
+            levels[low] = (1 - self.tail_probability) * ((1 - tilt) * t + tilt * t**self.power)
         return levels
 
     def _sf(self, x: Array) -> Array:
@@ -177,7 +180,7 @@ class ParetoTail(Estimator):
         return fits
 
     def _tail(self, data: Observations) -> tuple[float, float, float, float]:
-        """The threshold, share, shape and scale."""
+        """The threshold, tail probability, shape and scale."""
         rows = data.ordered
         last = int(rows.values.searchsorted(data.quantile(1 - self._tail_probability(data))))
         last = max(min(last, len(rows) - 4), 0)

@@ -72,10 +72,10 @@ def _joint(density: JointDensity, data: Observations | None, view: str) -> go.Fi
     if missing := [name for name in density.columns[:2] if name not in rows.names]:
         raise DataError(f"The data has no column “{missing[0]}”.")
     x, y = (rows.names.index(name) for name in density.columns[:2])
-    margins = [Margin.of(density, rows, at) for at in (x, y)]
+    margins = [Margin.from_density(density, rows, at) for at in (x, y)]
     points = rows.values[some_rows(rows, POINTS_DRAWN)][:, [x, y]]
     groups = {} if data is None else {"": np.arange(len(points))}
-    return planes.contours(Plane.of(density, rows, (x, y), 100), margins, points, groups)
+    return planes.contours(Plane.from_density(density, rows, (x, y), 100), margins, points, groups)
 
 
 def _finish(figure: go.Figure) -> go.Figure:

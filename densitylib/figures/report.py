@@ -49,8 +49,10 @@ def one_column(plot_data: PlotData, curve: fit.Curve, source: str) -> str:
 
 
 def several_columns(data: Observations, curve: fit.Curve, source: str) -> str:
-    margins = [Margin.of(curve.density, data, at) for at in range(data.dimensions)[:MOST_MARGINS]]
-    plane = Plane.of(curve.density, data, (0, 1), GRID_SIZE)
+    margins = [
+        Margin.from_density(curve.density, data, at) for at in range(data.dimensions)[:MOST_MARGINS]
+    ]
+    plane = Plane.from_density(curve.density, data, (0, 1), GRID_SIZE)
     sections = {
         "The first two columns": planes.over_histogram(plane, histogram(data, (0, 1)), data.names),
         "Parameters": parameter_table(curve.density, data.dimensions),

@@ -126,7 +126,10 @@ def _with_groups(study: Study, view: View, frame: pd.DataFrame) -> tuple[Study, 
             study = study.with_choices(name, groups=[names[at] for at in codes if at in names])
     if label and "baseline" in view:
         data = observations(rows, study.roles(study.column), study.seed)
-        levels, picked = Levels.of(data, column_named(rows, label)), study.about(label).groups
+        levels, picked = (
+            Levels.from_label(data, column_named(rows, label)),
+            study.about(label).groups,
+        )
         alone = levels.codes_of(picked) or levels.largest(USUAL_GROUPS)
         baseline = dict(enumerate(levels.groups(alone))).get(view["baseline"])  # type: ignore[arg-type]
         if baseline and baseline.levels == 1:

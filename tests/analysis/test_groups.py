@@ -23,7 +23,7 @@ EXACT = {"resolution": 0, "point_masses": ()}
 
 
 def fitter(data, label, model=None, split=None):
-    levels = Levels.of(data, pd.Series(label))
+    levels = Levels.from_label(data, pd.Series(label))
     chosen = lookup(model, data.dimensions).estimator if model else fits.GroupEnsemble()
     return fits.Fitter(levels.groups(levels.largest(12)), chosen, split or Split())
 
@@ -120,7 +120,7 @@ def test_counts_keep_their_labels(columns, most):
     label, counts = pd.Series(np.arange(40) % 2), pd.Series(rng.integers(0, most, 40))
     x = rng.normal(size=(40, columns)) + 100 * label.to_numpy()[:, None]
     x[3] = np.nan
-    low, high = Levels.of(observe(x, weights=counts), label).groups([0, 1])
+    low, high = Levels.from_label(observe(x, weights=counts), label).groups([0, 1])
     assert low.data.values.max() < 50 < high.data.values.min()
     totals = counts.drop(3).groupby(label).sum().to_numpy()
     assert shares([low, high]) == pytest.approx(totals / totals.sum())
@@ -157,14 +157,14 @@ def test_each_class_has_its_own_pile_at_the_cap():
 def test_tiny_levels_are_gathered_and_listed():
     label = pd.Series(["big"] * 50 + [f"tiny {n // 2}" for n in range(400)] + [None])
     x = np.random.default_rng(0).normal(size=len(label))
-    levels = Levels.of(observe(x), label)
+    levels = Levels.from_label(observe(x), label)
     groups = levels.groups(levels.largest(12))
     assert [(g.name, g.rows) for g in groups] == [("big", 50), ("200 other levels", 400)]
     assert levels.unlabelled == 1
     listed = overview.every_level(levels, 1000).set_index("Level")
     assert listed.Median.to_dict() == pd.Series(x).groupby(label).quantile(0.5, "lower").to_dict()
     with pytest.raises(dl.DataError, match="two groups"):
-        Levels.of(observe(x), pd.Series(range(len(x)))).require_groups()
+        Levels.from_label(observe(x), pd.Series(range(len(x)))).require_groups()
 
 
 @pytest.mark.parametrize(("model", "least"), [("lognormal", 0.9), ("normal", 0.85)])

@@ -86,7 +86,7 @@ def test_a_link_outlives_the_server_and_carries_only_what_is_shared(browser, tmp
         settle(page)
         on_leaderboard = numbers(page)
         go_to(page, "KDE")
-        choose(page, "Chosen by", "Hand")
+        choose(page, "Chosen by", "Manual")
         page.get_by_role("tab", name="CDF").click()
         settle(page)
         on_kde = numbers(page)

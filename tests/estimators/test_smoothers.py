@@ -20,7 +20,7 @@ def test_a_histogram_is_count_over_total_over_width():
     np.testing.assert_allclose(
         dl.fit(x, "histogram", bins=17, prior=0).pdf(edges[1:] - 0.01), heights
     )
-    smoothed = dl.fit(x, "histogram", bins=17, prior=2).shares
+    smoothed = dl.fit(x, "histogram", bins=17, prior=2).probabilities
     np.testing.assert_allclose(smoothed, (np.histogram(x, 17)[0] + 2) / 534)
 
 
@@ -37,7 +37,7 @@ def test_bin_rules_are_numpys(rule, numpys):
 
 def test_equal_count_and_k_means_bins():
     x = two_humps(1000)
-    np.testing.assert_allclose(dl.fit(x, "histogram_equal_count", bins=10).shares, 0.1)
+    np.testing.assert_allclose(dl.fit(x, "histogram_equal_count", bins=10).probabilities, 0.1)
     centres = np.sort(KMeans(2, random_state=0).fit(x[:, None]).cluster_centers_[:, 0])
     assert dl.fit(x, "histogram_k_means", bins=2).edges[1] == pytest.approx(centres.mean(), abs=0.1)
 
@@ -53,7 +53,7 @@ def test_edges_fall_between_recorded_values(key):
 def test_equal_bins_hold_whole_steps_and_every_row(bins, step, seed):
     x = (rng(seed).normal(0, 9, 300) / step).round() * step
     fit = dl.fit(x, "histogram", bins=bins, resolution=step)
-    assert len(fit.shares) <= bins
+    assert len(fit.probabilities) <= bins
     assert np.ptp(np.diff(fit.edges)) < 1e-9
     assert (fit.pdf(x) > 0).all()
 

@@ -19,7 +19,7 @@ from densitylib.estimators.joint.normal import MultivariateNormal
 CORRELATIONS = np.array([[1, 0.8, 0.3], [0.8, 1, 0], [0.3, 0, 1]])
 MEAN, SDS = np.array([10.0, -3, 0]), np.array([2, 0.01, 500])
 COVARIANCE = CORRELATIONS * np.outer(SDS, SDS)
-TRUTH = gaussian(MEAN, COVARIANCE, free=9)
+TRUTH = gaussian(MEAN, COVARIANCE, n_params=9)
 DATA = observe(TRUTH.rvs(3000, 0))
 
 
@@ -63,7 +63,7 @@ def test_the_gain_over_independence_is_the_total_correlation():
 
 
 def test_principal_components_agree_with_scikit_learn():
-    ours, z = PrincipalComponents.of(DATA), stats.zscore(DATA.values)
+    ours, z = PrincipalComponents.from_data(DATA), stats.zscore(DATA.values)
     theirs = PCA().fit(z)
     np.testing.assert_allclose(ours.explained, theirs.explained_variance_ratio_)
     correlations = np.corrcoef(z.T, theirs.transform(z).T)[:3, 3:]
@@ -72,7 +72,7 @@ def test_principal_components_agree_with_scikit_learn():
 
 
 def test_contours_hold_their_shares():
-    plane = plot_data.Plane.of(TRUTH, DATA, (2, 0), 120)
+    plane = plot_data.Plane.from_density(TRUTH, DATA, (2, 0), 120)
     masses = np.exp(plane.logs) * np.outer(np.gradient(plane.y), np.gradient(plane.x))
     held = [masses[plane.rings >= ring].sum() for ring in range(len(plot_data.CONTOUR_LEVELS))]
     np.testing.assert_allclose(held, plot_data.CONTOUR_LEVELS, atol=0.025)

@@ -208,7 +208,9 @@ def mixture(own, board, rng):
 
 
 def groups(own, board, rng):
-    levels = Levels.of(own.data, pd.Series(rng.choice(["a", "b"], len(own.values), p=[0.3, 0.7])))
+    levels = Levels.from_label(
+        own.data, pd.Series(rng.choice(["a", "b"], len(own.values), p=[0.3, 0.7]))
+    )
     levels.require_groups()
     fitter = Fitter(levels.groups(levels.largest(2)), GroupEnsemble(), Split())
     finite(held_out(fitter).gain)
@@ -227,7 +229,7 @@ def multivariate(own, board, rng):
     finite(joint.table.score, joint.best.rvs(50, rng))
     finite(unusual.new_scores(joint.best, data, data.values))
     for pair in combinations(range(data.dimensions), 2):
-        assert not np.isnan(Plane.of(joint.best, data, pair, 30).logs).any()
+        assert not np.isnan(Plane.from_density(joint.best, data, pair, 30).logs).any()
     finite(dl.mutual_information(joint.best, draws=500).iloc[0, 1])
     first, second = data.names[:2]
     ordered(predict(joint.best, first, {second: float(np.median(data.values[:, 1]))}, 0.9).interval)

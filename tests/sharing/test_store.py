@@ -30,7 +30,7 @@ for key in (secrets.token_hex(16) for _ in range(12)):
     try:
         store.put(key, key.encode() * 100)
         kept.append(key)
-    except DataError as error:
+    except dl.DataError as error:
         assert "full" in str(error)
 print(json.dumps(kept))
 """

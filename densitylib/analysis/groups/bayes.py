@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from densitylib.analysis.groups.levels import Group, shares
+from densitylib.analysis.groups.levels import Group, proportions
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array, Mask, log_sum_exp
 from densitylib.core.data.observations import Observations
@@ -23,7 +23,7 @@ def log_posterior(scores: Array, priors: Array) -> Array:
 
 
 def group_priors(groups: Sequence[Group], equal: bool) -> Array:
-    return np.full(len(groups), 1 / len(groups)) if equal else shares(groups)
+    return np.full(len(groups), 1 / len(groups)) if equal else proportions(groups)
 
 
 @dataclass(frozen=True, eq=False)

@@ -133,4 +133,6 @@ def _borrow(pooled: AnyDensity, rows: Observations) -> AnyDensity:
     """The pooled curve with the group's own point masses, and a pooled pseudo-count of one."""
     if not isinstance(pooled, Inflated):
         return pooled
-    return replace(pooled, shares=(rows.mass_weights + pooled.shares) / (rows.n_eff + 1))
+    return replace(
+        pooled, probabilities=(rows.mass_weights + pooled.probabilities) / (rows.n_eff + 1)
+    )

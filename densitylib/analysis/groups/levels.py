@@ -40,7 +40,7 @@ class Levels:
     names: list[str]
 
     @classmethod
-    def of(cls, data: Observations, label: pd.Series) -> "Levels":
+    def from_label(cls, data: Observations, label: pd.Series) -> "Levels":
         """`label` has a value for every row that `data` was made from."""
         return cls(data, pd.factorize(label, sort=True)[0][data.positions], level_names(label))
 
@@ -92,7 +92,7 @@ def level_names(label: pd.Series) -> list[str]:
     return [f"{name:.15g}" if isinstance(name, float) else str(name) for name in found]
 
 
-def shares(groups: Sequence[Group]) -> Array:
+def proportions(groups: Sequence[Group]) -> Array:
     weights = np.array([group.weight for group in groups])
     return weights / weights.sum()
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from densitylib.analysis.groups.levels import Group, Levels, shares
+from densitylib.analysis.groups.levels import Group, Levels, proportions
 from densitylib.core import digits
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.data.observations import Observations
@@ -19,7 +19,7 @@ _LEVELS = np.array(list(QUARTILES.values()))
 
 def fitted(groups: Sequence[Group], densities: Sequence[UnivariateDensity]) -> pd.DataFrame:
     table = pd.DataFrame({"Group": [g.name for g in groups], "Rows": [g.rows for g in groups]})
-    table["Share of rows"] = shares(groups)
+    table["Share of rows"] = proportions(groups)
     table[list(QUARTILES)] = [density.ppf(_LEVELS) for density in densities]
     for at, mass in enumerate(groups[0].data.spec.point_masses):
         table[f"Share at {digits.exact(mass)}"] = [

@@ -19,8 +19,8 @@ class PrincipalComponents:
     unit: Array
 
     @classmethod
-    def of(cls, data: Observations) -> Self:
-        rows = Standardized.of(data)
+    def from_data(cls, data: Observations) -> Self:
+        rows = Standardized.from_data(data)
         return cls(*principal_axes(rows.covariance), rows.centre, rows.unit)
 
     @property

@@ -28,7 +28,7 @@ class Margin:
     curve: Array
 
     @classmethod
-    def of(cls, density: JointDensity, data: Observations, at: int) -> Self:
+    def from_density(cls, density: JointDensity, data: Observations, at: int) -> Self:
         values, (low, high) = data.values[:, at], span(data, at)
         bins = int(np.clip(2 * np.sqrt(data.n_eff), 5, 50))
         edges = np.linspace(low, high, bins + 1)
@@ -73,7 +73,9 @@ class Plane:
     levels: Array  # log densities of the smallest regions that hold the `CONTOUR_LEVELS`
 
     @classmethod
-    def of(cls, density: JointDensity, data: Observations, pair: Sequence[int], size: int) -> Self:
+    def from_density(
+        cls, density: JointDensity, data: Observations, pair: Sequence[int], size: int
+    ) -> Self:
         both = density.marginal([density.columns[at] for at in pair])
         x, y = (_ticks(data, at, size) for at in pair)
         levels = np.quantile(both.logpdf(both.rvs(2000, 0)), 1 - np.array(CONTOUR_LEVELS))

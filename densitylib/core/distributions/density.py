@@ -25,7 +25,8 @@ _adapter = cache(pydantic.TypeAdapter)
 class Density(ABC):
     """A fitted model, of one column or of several. Subclasses are frozen dataclasses.
 
-    A subclass's `kind` and field names are its stored format, which later releases must read.
+    A subclass's `kind` and field names, or their aliases where they have one, are its stored
+    format, which later releases must read.
 
     Examples
     --------
@@ -250,7 +251,7 @@ def _depth(stored: Any) -> int:
 
 
 def _dump(density: Density) -> dict[str, Any]:
-    return {"kind": density.kind, **_adapter(type(density)).dump_python(density)}
+    return {"kind": density.kind, **_adapter(type(density)).dump_python(density, by_alias=True)}
 
 
 def _load(fields: dict[str, Any]) -> Density:

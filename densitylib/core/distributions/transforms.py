@@ -38,7 +38,7 @@ class Transform:
         return None
 
     @classmethod
-    def of(cls, name: str, data: Observations) -> "Transform":
+    def from_name(cls, name: str, data: Observations) -> "Transform":
         low, high = data.spec.support
         match name:
             case "log":

@@ -1,9 +1,10 @@
 """Densities made from another: cut to a window, given point masses, or rounded to counts."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
@@ -155,12 +156,12 @@ class Inflated(Wrapper, kind="with_masses"):
     """Point masses at `values`, with `inner` for the rest. `pdf` spreads each over its cell."""
 
     values: Array
-    shares: Array
+    probabilities: Annotated[Array, Field(alias="shares")]
     width: float
 
     @property
     def params(self) -> dict[str, Any]:
-        pairs = zip(self.values, self.shares, strict=True)
+        pairs = zip(self.values, self.probabilities, strict=True)
         return self.inner.params | {f"share at {value:g}": float(share) for value, share in pairs}
 
     @property
@@ -168,11 +169,11 @@ class Inflated(Wrapper, kind="with_masses"):
         return self.inner.parameter_count + len(self.values)
 
     def _repr_details(self) -> list[str]:
-        return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.shares, strict=True)]
+        return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.probabilities, strict=True)]
 
     @property
     def inner_weight(self) -> float:
-        return 1 - float(self.shares.sum())
+        return 1 - float(self.probabilities.sum())
 
     def length_scale(self, x: Array) -> Array | float:
         return np.minimum(self.inner.length_scale(x), np.abs(x[:, None] - self.values).min(axis=1))
@@ -190,40 +191,46 @@ class Inflated(Wrapper, kind="with_masses"):
     def _integrate(self, f: Function, low: float, high: float) -> float:
         total = self.inner_weight * self.inner._integrate(f, low, high)
         if (held := (low < self.values) & (self.values <= high)).any():
-            total += (self.shares[held] * f(self.values[held])).sum()
+            total += (self.probabilities[held] * f(self.values[held])).sum()
         return total
 
     def _mean(self) -> float:
-        return float(self.shares @ self.values) + self.inner_weight * self.inner._mean()
+        return float(self.probabilities @ self.values) + self.inner_weight * self.inner._mean()
 
     def _var(self) -> float:
         return pooled_variance(
-            np.append(self.shares, self.inner_weight),
+            np.append(self.probabilities, self.inner_weight),
             np.append(self.values, self.inner._mean()),
             np.append(np.zeros(len(self.values)), self.inner._var()),
         )
 
     def _logpdf(self, x: Array) -> Array:
-        spread = (np.abs(x[:, None] - self.values) < self.width / 2) @ self.shares / self.width
+        spread = (
+            (np.abs(x[:, None] - self.values) < self.width / 2) @ self.probabilities / self.width
+        )
         return np.logaddexp(np.log(spread), np.log(self.inner_weight) + self.inner._logpdf(x))
 
     def _cdf(self, x: Array) -> Array:
-        return (x[:, None] >= self.values) @ self.shares + self.inner_weight * self.inner._cdf(x)
+        return (
+            x[:, None] >= self.values
+        ) @ self.probabilities + self.inner_weight * self.inner._cdf(x)
 
     def _sf(self, x: Array) -> Array:
-        return (x[:, None] < self.values) @ self.shares + self.inner_weight * self.inner._sf(x)
+        return (x[:, None] < self.values) @ self.probabilities + self.inner_weight * self.inner._sf(
+            x
+        )
 
     def _ppf(self, p: Array) -> Array:
         """A search would only come near a mass, so the levels that one covers are set apart."""
         through = self._cdf(self.values)
-        covered = (through - self.shares < p[:, None]) & (p[:, None] <= through)
+        covered = (through - self.probabilities < p[:, None]) & (p[:, None] <= through)
         x, rest = self.values[covered.argmax(axis=1)], ~covered.any(axis=1)
         if rest.any():
             x[rest] = super()._ppf(p[rest])
         return x
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        which = np.searchsorted(np.cumsum(self.shares), rng.random(size), "right")
+        which = np.searchsorted(np.cumsum(self.probabilities), rng.random(size), "right")
         draws = np.append(self.values, np.nan)[which]
         rest = np.isnan(draws)
         draws[rest] = self.inner._sample(int(rest.sum()), rng)

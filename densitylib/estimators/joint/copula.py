@@ -33,7 +33,7 @@ class CopulaDensity(JointWrapper, kind="copula"):
 
     @property
     def parameter_count(self) -> float:
-        return self.inner.parameter_count + sum(warp.free for warp in self.warps)
+        return self.inner.parameter_count + sum(warp.n_params for warp in self.warps)
 
     def _logpdf(self, x: Array) -> Array:
         scores, log_jacobian = normal_scores(self.warps, x)
@@ -66,7 +66,7 @@ class Independent(Estimator):
     method = "Independent"
 
     def fit(self, data: Observations) -> Density:
-        standard = gaussian(np.zeros(data.dimensions), np.eye(data.dimensions), free=0)
+        standard = gaussian(np.zeros(data.dimensions), np.eye(data.dimensions), n_params=0)
         return CopulaDensity(standard, margins(data, "flexible"))
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 from scipy.special import gammaln
 
 from densitylib.core.arrays import Array, log_sum_exp
@@ -55,7 +56,7 @@ class EllipticalMixture(JointDensity, kind="joint_mixture"):
     weights: Array
     means: Array  # (components, columns)
     covariances: Array  # (components, columns, columns); of a t, the scale matrices
-    free: float  # the number of fitted parameters
+    n_params: Annotated[float, Field(alias="free")]
     df: float | None = None
 
     @property
@@ -73,7 +74,7 @@ class EllipticalMixture(JointDensity, kind="joint_mixture"):
 
     @property
     def parameter_count(self) -> float:
-        return self.free
+        return self.n_params
 
     @cached_property
     def _whitening(self) -> tuple[Array, Array]:
@@ -114,5 +115,5 @@ class EllipticalMixture(JointDensity, kind="joint_mixture"):
         return GaussianMixtureDensity(weights, means, scales, dfs), evidence
 
 
-def gaussian(mean: Array, covariance: Array, free: float) -> EllipticalMixture:
-    return EllipticalMixture(np.ones(1), mean[None], covariance[None], free)
+def gaussian(mean: Array, covariance: Array, n_params: float) -> EllipticalMixture:
+    return EllipticalMixture(np.ones(1), mean[None], covariance[None], n_params)

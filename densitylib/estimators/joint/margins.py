@@ -69,6 +69,6 @@ def _tabulate(density: UnivariateDensity, knots: Array) -> RationalQuadraticSpli
 def _smooth(rows: Standardized, columns: list[Observations]) -> list[RationalQuadraticSpline]:
     pairs = zip(fit_johnson_su(rows), map(_knots, columns), strict=True)
     return [
-        RationalQuadraticSpline(knots, *grid.transform(choice, knots), free=4)
+        RationalQuadraticSpline(knots, *grid.transform(choice, knots), n_params=4)
         for (grid, choice), knots in pairs
     ]

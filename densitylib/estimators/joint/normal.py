@@ -40,15 +40,18 @@ class MultivariateNormal(Estimator):
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[EllipticalMixture]]:
-        return [[c._fit_rows(rows) for c in candidates] for rows in map(Standardized.of, datasets)]
+        return [
+            [c._fit_rows(rows) for c in candidates]
+            for rows in map(Standardized.from_data, datasets)
+        ]
 
     def _fit_rows(self, rows: Standardized) -> EllipticalMixture:
         shrinkage, columns = self.shrinkage or 0.0, rows.columns
         if not shrinkage and len(rows.z) <= columns:
             raise DataError("This model needs more rows than columns in every training set.")
-        free = 2 * columns + (1 - shrinkage) * columns * (columns - 1) / 2
+        n_params = 2 * columns + (1 - shrinkage) * columns * (columns - 1) / 2
         return gaussian(
             rows.centre,
             rows.unscale_covariance(shrink_covariance(rows.covariance, shrinkage)),
-            free,
+            n_params,
         )

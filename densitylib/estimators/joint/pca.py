@@ -81,7 +81,8 @@ class Pca(Estimator):
     ) -> list[list[Density]]:
         if self.leading == "gaussian":
             return [
-                [c._gaussian(rows) for c in candidates] for rows in map(Standardized.of, datasets)
+                [c._gaussian(rows) for c in candidates]
+                for rows in map(Standardized.from_data, datasets)
             ]
         return [self._flexible(candidates, data) for data in datasets]
 
@@ -96,11 +97,11 @@ class Pca(Estimator):
         """Tipping and Bishop's maximum likelihood: the discarded variances become their mean."""
         kept, (variances, axes) = self.components or 1, principal_axes(rows.covariance)
         variances[kept:] = variances[kept:].mean()
-        free = rows.columns * (kept + 1) - kept * (kept - 1) / 2 + 1
-        return gaussian(rows.centre, rows.unscale_covariance((axes * variances) @ axes.T), free)
+        n_params = rows.columns * (kept + 1) - kept * (kept - 1) / 2 + 1
+        return gaussian(rows.centre, rows.unscale_covariance((axes * variances) @ axes.T), n_params)
 
     def _flexible(self, candidates: Sequence[Self], data: Observations) -> list[Density]:
-        rows = Standardized.of(data)
+        rows = Standardized.from_data(data)
         variances, axes = principal_axes(regularize_covariance(rows.covariance, rows.n_eff))
         fits = []
         for kept in dict.fromkeys(c.components or 1 for c in candidates):
@@ -122,5 +123,7 @@ def _embed(
         covariance = rows.unscale_covariance(leading @ fit.covariance @ leading.T + noise)
         return KernelMixture(fit.weights, rows.unscale(fit.centres @ leading.T), covariance)
     covariances = rows.unscale_covariance(leading @ fit.covariances @ leading.T + noise)
-    free = fit.free + rest.shape[1] * (rows.columns + fit.dimensions + 3) / 2
-    return EllipticalMixture(fit.weights, rows.unscale(fit.means @ leading.T), covariances, free)
+    n_params = fit.n_params + rest.shape[1] * (rows.columns + fit.dimensions + 3) / 2
+    return EllipticalMixture(
+        fit.weights, rows.unscale(fit.means @ leading.T), covariances, n_params
+    )

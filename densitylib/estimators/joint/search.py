@@ -125,7 +125,9 @@ def _density(rule: EmRule, sums: Array) -> EllipticalMixture:
     size, columns = means.shape
     full = columns * (columns + 1) / 2
     shapes = {"full": size * full, "tied": full, "diagonal": size * columns, "spherical": size}
-    free = size * (columns + 1) - 1 + shapes[rule.covariance] + (rule.df is not None)
+    n_params = size * (columns + 1) - 1 + shapes[rule.covariance] + (rule.df is not None)
     order = np.argsort(-counts)
     covariances = np.broadcast_to(covariances, (size, columns, columns))[order]
-    return EllipticalMixture(counts[order] / counts.sum(), means[order], covariances, free, rule.df)
+    return EllipticalMixture(
+        counts[order] / counts.sum(), means[order], covariances, n_params, rule.df
+    )

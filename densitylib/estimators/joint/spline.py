@@ -5,8 +5,10 @@ slope and inverse are exact, so a density built on it is normalised whatever the
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
@@ -18,7 +20,7 @@ class RationalQuadraticSpline:
     knots: Array
     scores: Array
     slopes: Array
-    free: float  # the number of fitted parameters
+    n_params: Annotated[float, Field(alias="free")]
 
     def forward(self, x: Array) -> tuple[Array, Array]:
         """z, and log dz/dx."""
@@ -61,7 +63,7 @@ class SplineTransformed(Wrapper, kind="unwarped"):
 
     @property
     def parameter_count(self) -> float:
-        return self.inner.parameter_count + self.warp.free
+        return self.inner.parameter_count + self.warp.n_params
 
     def support(self) -> Interval:
         low, high = self.warp.inverse(np.array(self.inner.support()))

@@ -27,7 +27,7 @@ class Standardized:
     unit: Array
 
     @classmethod
-    def of(cls, data: Observations) -> Self:
+    def from_data(cls, data: Observations) -> Self:
         """In units of each column's standard deviation."""
         centre, unit = _centre_and_unit(data.values, data.weights)
         return cls((data.values - centre) / unit, data.weights, centre, unit)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from densitylib.core.arrays import EVERYWHERE, Array, Indices, Interval, Mask, log_sum_exp
 from densitylib.core.caching import cached_property
@@ -20,7 +21,7 @@ FAINT = 1e-7  # below this, the centres out of reach may matter
 @dataclass(frozen=True, eq=False)
 class KdeDensity(UnivariateDensity, kind="kde"):
     centres: Array  # sorted
-    shares: Array
+    weights: Annotated[Array, Field(alias="shares")]
     widths: Array
     bandwidth: float  # the typical width
     kernel: str = "gaussian"
@@ -49,10 +50,11 @@ class KdeDensity(UnivariateDensity, kind="kde"):
         return np.inf, np.inf
 
     def _mean(self) -> float:
-        return float(self.shares @ self.centres)
+        return float(self.weights @ self.centres)
 
     def _var(self) -> float:
-        return pooled_variance(self.shares, self.centres, self.widths**2)  # kernels have variance 1
+        # Each kernel has variance 1.
+        return pooled_variance(self.weights, self.centres, self.widths**2)
 
     def length_scale(self, x: Array) -> float:
         return float(self.widths.min()) if self.kernel == "gaussian" else 0.0
@@ -62,7 +64,7 @@ class KdeDensity(UnivariateDensity, kind="kde"):
         return high <= low + KERNELS[self.kernel].smooth_within * widths
 
     def _logpdf(self, x: Array) -> Array:
-        kernel, heights = KERNELS[self.kernel], self.shares / self.widths
+        kernel, heights = KERNELS[self.kernel], self.weights / self.widths
         sums = self._near_sum(x, kernel.pdf, heights)
         logs = np.log(sums)
         if kernel.logpdf and (far := np.flatnonzero(sums * self.widths.min() < FAINT)).size:
@@ -74,10 +76,10 @@ class KdeDensity(UnivariateDensity, kind="kde"):
 
     def _cdf(self, x: Array) -> Array:
         kernel = KERNELS[self.kernel]
-        levels = self._near_sum(x, kernel.cdf, self.shares, cumulative=True)
+        levels = self._near_sum(x, kernel.cdf, self.weights, cumulative=True)
         if kernel.logpdf and (far := levels < FAINT).any():  # only the first centres count there
             z = (x[far, None] - self.centres[:OUTERMOST]) / self.widths[:OUTERMOST]
-            levels[far] = np.maximum(levels[far], kernel.cdf(z) @ self.shares[:OUTERMOST])
+            levels[far] = np.maximum(levels[far], kernel.cdf(z) @ self.weights[:OUTERMOST])
         return levels
 
     def _sf(self, x: Array) -> Array:
@@ -85,11 +87,11 @@ class KdeDensity(UnivariateDensity, kind="kde"):
 
     @cached_property
     def _mirror(self) -> "KdeDensity":
-        flipped = -self.centres[::-1], self.shares[::-1].copy(), self.widths[::-1].copy()
+        flipped = -self.centres[::-1], self.weights[::-1].copy(), self.widths[::-1].copy()
         return KdeDensity(*flipped, self.bandwidth, self.kernel)
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        chosen = rng.choice(len(self.shares), size, p=self.shares)
+        chosen = rng.choice(len(self.weights), size, p=self.weights)
         return self.centres[chosen] + self.widths[chosen] * KERNELS[self.kernel].sample(size, rng)
 
     def _near_sum(

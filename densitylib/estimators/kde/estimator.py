@@ -94,7 +94,7 @@ class Kde(Estimator):
         by_local_width: bool = False,
     ) -> list[UnivariateDensity]:
         """Rows within `run_width` bandwidths are merged: local ones, or else the narrowest."""
-        scale, step = Transform.of(self.scale, data), data.spec.recorded_step
+        scale, step = Transform.from_name(self.scale, data), data.spec.recorded_step
         local = _abramson(data, scale) if self.adaptive else None
         warp = _bandwidth_scale(*local) if local and by_local_width else np.asarray
         run_width *= local[1].min() if local and not by_local_width else 1.0
@@ -120,7 +120,7 @@ class Kde(Estimator):
 
     def _bandwidths(self, candidates: Sequence[Self], data: Observations) -> list[float]:
         """Candidates differ only in their `multiple`."""
-        scale = Transform.of(self.scale, data)
+        scale = Transform.from_name(self.scale, data)
         if isinstance(self.bandwidth, str):
             return [bandwidths.RULES[self.bandwidth](scale.points(data))] * len(candidates)
         if self.bandwidth is not None:
@@ -168,6 +168,6 @@ def _reflect(fit: KdeDensity, data: Observations) -> UnivariateDensity:
         [2 * low - fit.centres[left], fit.centres, 2 * high - fit.centres[right]]
     )
     source = np.concatenate([left, np.arange(len(reach)), right])
-    shares = fit.shares[source] / fit.shares[source].sum()
-    mirrored = replace(fit, centres=centres, shares=shares, widths=fit.widths[source])
+    weights = fit.weights[source] / fit.weights[source].sum()
+    mirrored = replace(fit, centres=centres, weights=weights, widths=fit.widths[source])
     return Truncated(mirrored, ((low, high),))

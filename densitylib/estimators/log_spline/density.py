@@ -1,9 +1,10 @@
 """A density whose logarithm is a linear spline."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 from scipy.special import exprel
 
 from densitylib.core.arrays import EVERYWHERE, Array, Interval
@@ -18,7 +19,7 @@ class LogSplineDensity(UnivariateDensity, kind="log_spline"):
     knots: Array
     heights: Array
     tails: Array
-    bends: float  # the effective number of parameters
+    edf: Annotated[float, Field(alias="bends")]  # effective degrees of freedom
 
     @property
     def params(self) -> dict[str, Any]:
@@ -26,7 +27,7 @@ class LogSplineDensity(UnivariateDensity, kind="log_spline"):
 
     @property
     def parameter_count(self) -> float:
-        return self.bends
+        return self.edf
 
     @cached_property
     def _decays(self) -> Array:

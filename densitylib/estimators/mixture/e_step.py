@@ -26,7 +26,7 @@ class StandardisedData:
     def __init__(
         self, datasets: Sequence[Observations], scale: str, size: int | None = None
     ) -> None:
-        self.scales = [Transform.of(scale, data) for data in datasets]
+        self.scales = [Transform.from_name(scale, data) for data in datasets]
         parts = [
             _standardised(data, scale, size or min(n_nodes(data) * 2 // 3, MAX_NODES))
             for data, scale in zip(datasets, self.scales, strict=True)

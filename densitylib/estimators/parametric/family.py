@@ -43,14 +43,14 @@ class Moments:
     """Statistics of several data sets at once, from which a fit starts. Each is (datasets,)."""
 
     x: Array  # (datasets, rows), sorted
-    shares: Array
+    weights: Array
     median: Array
     spread: Array
     lower: Array  # the limits of a bounded family
     upper: Array
 
     def average(self, terms: Array | Mask) -> Array:
-        return (terms * self.shares).sum(axis=1)
+        return (terms * self.weights).sum(axis=1)
 
     def _sd(self, x: Array, smallest: Array | float) -> Array:
         return np.maximum(np.sqrt(self.average((x - self.average(x)[:, None]) ** 2)), smallest)

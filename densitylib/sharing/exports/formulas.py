@@ -21,7 +21,7 @@ from densitylib.sharing.exports.family_formulas import CONTINUOUS, COUNTS, R_FUN
 from densitylib.sharing.exports.functions import ifelse
 
 LONGEST = 8000  # characters; an Excel formula may have 8,192
-SMALLEST_SHARE = 1e-6  # of a truncated law; below it, subtracting CDFs leaves too few digits
+SMALLEST_MASS = 1e-6  # of a truncated law; below it, subtracting CDFs leaves too few digits
 SMALLEST_LOG = -700  # of a density; Excel's numbers end at exp(-708)
 MOST_DOUBLINGS = 330  # 1e99, whose square is still far from overflow
 
@@ -76,7 +76,7 @@ def _form(density: Density, x: Expression, p: Expression) -> Form | None:
             return _mixture(density.weights, [_form(m, x, p) for m in density.members])
         case Inflated():
             masses = [_point_mass(value, density.width, x) for value in density.values]
-            weights = [*density.shares, density.inner_weight]
+            weights = [*density.probabilities, density.inner_weight]
             return _mixture(weights, [*masses, _form(density.inner, x, p)])
         case HistogramDensity():
             return _histogram(density, x)
@@ -128,16 +128,18 @@ def _rising(x: Expression, low: float, high: float, inside: Expression, top: flo
 def _histogram(density: HistogramDensity, x: Expression) -> Form:
     pdfs: list[Expression] = []
     cdfs: list[Expression] = []
-    for low, high, share in zip(density.edges[:-1], density.edges[1:], density.shares, strict=True):
+    for low, high, mass in zip(
+        density.edges[:-1], density.edges[1:], density.probabilities, strict=True
+    ):
         above = x > low if pdfs else x >= low
-        pdfs.append(ifelse(above & (x <= high), share / (high - low), 0))
-        cdfs.append(share / (high - low) * (f.pmin(f.pmax(x, low), high) - low))
+        pdfs.append(ifelse(above & (x <= high), mass / (high - low), 0))
+        cdfs.append(mass / (high - low) * (f.pmin(f.pmax(x, low), high) - low))
     return Form(reduce(add, pdfs), reduce(add, cdfs))
 
 
 def _truncated(density: Truncated, x: Expression, p: Expression) -> Form | None:
-    levels, share = density.inner.cdf(density.window), density.window_probability
-    if share < SMALLEST_SHARE or not (inner := _form(density.inner, x, levels[0, 0] + share * p)):
+    levels, mass = density.inner.cdf(density.window), density.window_probability
+    if mass < SMALLEST_MASS or not (inner := _form(density.inner, x, levels[0, 0] + mass * p)):
         return None
     pdfs = [_between(x, low, high, inner.pdf) for low, high in density.window]
     cdfs = [
@@ -145,7 +147,7 @@ def _truncated(density: Truncated, x: Expression, p: Expression) -> Form | None:
         for (low, high), (start, end) in zip(density.window, levels, strict=True)
     ]
     quantile = inner.quantile if len(density.window) == 1 else None
-    return Form(reduce(add, pdfs) / share, reduce(add, cdfs) / share, quantile)
+    return Form(reduce(add, pdfs) / mass, reduce(add, cdfs) / mass, quantile)
 
 
 def _transformed(density: Transformed, x: Expression, p: Expression) -> Form | None:

@@ -67,7 +67,7 @@ def _plain(density: UnivariateDensity) -> _Plain | None:
         line = f"model = Truncated(model, {intervals})"
         return inner.then(_in_terms_of(density, parts.TRUNCATED), line)
     if isinstance(density, Inflated) and (inner := _plain(density.inner)):
-        masses = f"values={density.values.tolist()}, shares={density.shares.tolist()}"
+        masses = f"values={density.values.tolist()}, masses={density.probabilities.tolist()}"
         line = f"model = PointMasses(model, {masses}, width={float(density.width)})"
         return inner.then(_in_terms_of(density, parts.POINT_MASSES), line)
     if isinstance(density, Rounded) and (inner := _plain(density.inner)):

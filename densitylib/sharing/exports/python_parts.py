@@ -78,31 +78,31 @@ class Truncated:
 
 POINT_MASSES = '''
 class PointMasses:
-    """A share of the rows at each of `values`, and `law` for the rest."""
+    """A point mass at each of `values`, and `law` for the rest."""
 
-    def __init__(self, law, values, shares, width):
-        self.law, self.values, self.shares = law, np.array(values), np.array(shares)
-        self.width, self.rest = width, 1 - sum(shares)
+    def __init__(self, law, values, masses, width):
+        self.law, self.values, self.masses = law, np.array(values), np.array(masses)
+        self.width, self.rest = width, 1 - sum(masses)
 
     def pdf(self, x):
         """Each mass is spread over a cell of the given width."""
         near = abs(np.expand_dims(x, -1) - self.values) < self.width / 2
-        return near @ self.shares / self.width + self.rest * self.law.pdf(x)
+        return near @ self.masses / self.width + self.rest * self.law.pdf(x)
 
     def cdf(self, x):
         passed = np.expand_dims(x, -1) >= self.values
-        return passed @ self.shares + self.rest * self.law.cdf(x)
+        return passed @ self.masses + self.rest * self.law.cdf(x)
 
     def sf(self, x):
         ahead = np.expand_dims(x, -1) < self.values
-        return ahead @ self.shares + self.rest * self.law.sf(x)
+        return ahead @ self.masses + self.rest * self.law.sf(x)
 
     def ppf(self, p):
         tops = self.cdf(self.values)
-        taken = np.clip(np.expand_dims(p, -1) - (tops - self.shares), 0, self.shares)
+        taken = np.clip(np.expand_dims(p, -1) - (tops - self.masses), 0, self.masses)
         x = self.law.ppf(np.clip((p - taken.sum(axis=-1)) / self.rest, 0, 1))
-        for value, top, share in zip(self.values, tops, self.shares):
-            x = np.where((top - share < p) & (p <= top), value, x)
+        for value, top, mass in zip(self.values, tops, self.masses):
+            x = np.where((top - mass < p) & (p <= top), value, x)
         return x
 
     def rvs(self, size=1, random_state=None):

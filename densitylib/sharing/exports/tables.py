@@ -15,7 +15,7 @@ from densitylib.estimators.registry import models
 
 MOST_SAMPLED_CELLS = 2_000_000
 _TAIL = np.array([0.0001, 0.0002, 0.0005])
-SHARES = np.concatenate([_TAIL, np.arange(1, 1000) / 1000, (1 - _TAIL[::-1]).round(4)])
+LEVELS = np.concatenate([_TAIL, np.arange(1, 1000) / 1000, (1 - _TAIL[::-1]).round(4)])
 
 
 def samples(density: AnyDensity, names: Sequence[str], size: int, seed: int) -> pd.DataFrame:
@@ -24,9 +24,9 @@ def samples(density: AnyDensity, names: Sequence[str], size: int, seed: int) -> 
     return pd.DataFrame(draws.astype(int) if whole else draws, columns=list(names))
 
 
-def quantile_table(density: AnyDensity, shares: Sequence[float] | None = None) -> pd.DataFrame:
-    """Each share's quantile, with the density and CDF there. At a mass the CDF passes the share."""
-    p = SHARES if shares is None else np.asarray(shares)
+def quantile_table(density: AnyDensity, levels: Sequence[float] | None = None) -> pd.DataFrame:
+    """The quantile at each level, with the density and CDF there. At a mass the CDF exceeds p."""
+    p = LEVELS if levels is None else np.asarray(levels)
     x = density.ppf(p)
     return pd.DataFrame({"p": p, "quantile": x, "density": density.pdf(x), "cdf": density.cdf(x)})
 

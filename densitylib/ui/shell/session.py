@@ -27,7 +27,7 @@ class StudyKey(NamedTuple):
     columns: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Table) -> "StudyKey":
+    def from_table(cls, table: Table) -> "StudyKey":
         return cls(table.id, table.sheet, tuple(table.frame.columns))
 
 
@@ -40,7 +40,7 @@ class Refusal(NamedTuple):
     options: ReadOptions
 
     @classmethod
-    def of(cls, upload: Upload, options: ReadOptions, error: DataError) -> "Refusal":
+    def from_error(cls, upload: Upload, options: ReadOptions, error: DataError) -> "Refusal":
         hopeless = isinstance(error, LimitExceeded) or not upload.content.strip()
         error.__cause__ = error.__context__ = None  # their frames hold the bytes too
         return cls(upload.name, error.with_traceback(None), None if hopeless else upload, options)
@@ -58,7 +58,7 @@ class SecondFile:
         try:
             self.table, self.refusal = Table.read(upload, options), None
         except DataError as error:
-            self.refusal = Refusal.of(upload, options, error)
+            self.refusal = Refusal.from_error(upload, options, error)
 
 
 @dataclass
@@ -91,7 +91,7 @@ class Session:
         try:
             table = Table.read_usable(upload, options)
         except DataError as error:
-            self.refusal = Refusal.of(upload, options, error)
+            self.refusal = Refusal.from_error(upload, options, error)
         else:
             self._use(table)
 
@@ -179,7 +179,7 @@ class Session:
 
     def _put_away(self) -> None:
         if self.table is not None:
-            key = StudyKey.of(self.table)
+            key = StudyKey.from_table(self.table)
             self._studies.pop(key, None)
             self._studies = dict([*self._studies.items(), (key, self.study)][-STUDIES_KEPT:])
 
@@ -188,7 +188,7 @@ class Session:
         if study is None:
             fresh = sample_study(table.id) if table.id in SAMPLES else Study(sample=None)
             newest = self._sheet_studies(table.id).get(table.sheet, fresh)
-            study = self._studies.get(StudyKey.of(table), newest)
+            study = self._studies.get(StudyKey.from_table(table), newest)
             study = study.restricted_to(table.frame.columns).changed(lab=self.study.lab)
         self.table = table
         self.choose(study.changed(reading=table.options).with_defaults(table.frame))

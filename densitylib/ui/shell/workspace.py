@@ -43,10 +43,10 @@ def progress_bar(doing: str) -> Iterator[Progress]:
     """Updating the bar is also what lets Streamlit abandon work that nobody waits for."""
     slot, due = st.empty(), 0.0
 
-    def report(share: float, step: str) -> None:
+    def report(done: float, step: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            slot.progress(share, f"{doing}: {text.literal(step)}")
+            slot.progress(done, f"{doing}: {text.literal(step)}")
             due = time.monotonic() + PROGRESS_EVERY
 
     try:

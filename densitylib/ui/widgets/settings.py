@@ -108,7 +108,7 @@ def tunable(
     inputs.select(
         f"{key}:{name}:way:{workspace.column}",
         "Chosen by",
-        {VALIDATION: "Validation", **setting.choices, BY_HAND: "Hand"},
+        {VALIDATION: "Validation", **setting.choices, BY_HAND: "Manual"},
         way,
         lambda new: save_own({VALIDATION: None, BY_HAND: shown}.get(new, new)),
     )

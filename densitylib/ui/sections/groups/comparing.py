@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from densitylib.analysis.groups import overview, verdicts
-from densitylib.analysis.groups.levels import shares
+from densitylib.analysis.groups.levels import proportions
 from densitylib.analysis.groups.percentiles import Percentiles
 from densitylib.core import digits
 from densitylib.figures import groups as figures
@@ -38,7 +38,7 @@ def densities(grouping: Grouping, side: DeltaGenerator) -> None:
     fits = grouping.densities
     table = grouping.cached(("overview",), lambda: overview.fitted(groups, fits))
     st.markdown(f"**{_medians(table, grouping.workspace.data.precision)}**")
-    scales = shares(groups) if scaled else np.ones(len(groups))
+    scales = proportions(groups) if scaled else np.ones(len(groups))
     controls.show(figures.densities(plot_data, groups, fits, scales, ridges))
     notes = [f"Each curve's area is {'its share of the rows' if scaled else '1'}"]
     notes.append(

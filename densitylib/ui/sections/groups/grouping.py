@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 def levels(workspace: Workspace, label: str) -> Levels:
     data, frame = workspace.data, workspace.frame
-    return workspace.cached(("levels", label), lambda: Levels.of(data, frame[label]))
+    return workspace.cached(("levels", label), lambda: Levels.from_label(data, frame[label]))
 
 
 def choose_levels(workspace: Workspace, label: str) -> tuple[int, ...]:

@@ -20,7 +20,7 @@ from densitylib.ui.widgets.export import Fitted, export_menu
 
 
 def _principal(workspace: Workspace) -> PrincipalComponents:
-    return workspace.cached(("principal",), lambda: PrincipalComponents.of(workspace.data))
+    return workspace.cached(("principal",), lambda: PrincipalComponents.from_data(workspace.data))
 
 
 def _projection(workspace: Workspace, side: DeltaGenerator) -> None:
@@ -33,7 +33,9 @@ def _projection(workspace: Workspace, side: DeltaGenerator) -> None:
 
     def compute() -> tuple[Plane, list[Margin]]:
         fit = tune(MultivariateMixture(), rows, split).density
-        return Plane.of(fit, rows, (0, 1), 100), [Margin.of(fit, rows, at) for at in (0, 1)]
+        return Plane.from_density(fit, rows, (0, 1), 100), [
+            Margin.from_density(fit, rows, at) for at in (0, 1)
+        ]
 
     with model.working("Fitting"):
         plane, margins = workspace.cached(("projected", split), compute)
@@ -77,7 +79,7 @@ def _whitening(workspace: Workspace, side: DeltaGenerator) -> None:
     names = [data.names[at] for at in pair]
     own = workspace.cached(
         ("principal", pair),
-        lambda: PrincipalComponents.of(data.with_values(data.values[:, pair], names)),
+        lambda: PrincipalComponents.from_data(data.with_values(data.values[:, pair], names)),
     )
     xy = data.values[drawn.rows][:, pair]
     panels = {

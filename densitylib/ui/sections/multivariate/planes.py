@@ -17,13 +17,15 @@ RINGS = f"Contours hold {_LEVELS} of the probability."
 
 def _plane(chosen: model.Chosen, pair: tuple[int, int], size: int) -> Plane:
     data = chosen.workspace.data
-    return chosen.cached(("plane", pair, size), lambda fit: Plane.of(fit, data, pair, size))
+    return chosen.cached(
+        ("plane", pair, size), lambda fit: Plane.from_density(fit, data, pair, size)
+    )
 
 
 def _margins(chosen: model.Chosen, columns: tuple[int, ...]) -> list[Margin]:
     data = chosen.workspace.data
     return chosen.cached(
-        ("margins", columns), lambda fit: [Margin.of(fit, data, at) for at in columns]
+        ("margins", columns), lambda fit: [Margin.from_density(fit, data, at) for at in columns]
     )
 
 
@@ -67,7 +69,9 @@ def pair_grid(workspace: Workspace, side: DeltaGenerator) -> None:
     data, pairs = workspace.data, list(combinations(range(len(columns)), 2))
     grids = chosen.cached(
         ("planes", columns),
-        lambda fit: {(i, j): Plane.of(fit, data, (columns[i], columns[j]), 40) for i, j in pairs},
+        lambda fit: {
+            (i, j): Plane.from_density(fit, data, (columns[i], columns[j]), 40) for i, j in pairs
+        },
     )
     rows = data.values[drawn.rows][:, columns]
     controls.show(planes.pair_grid(grids, _margins(chosen, columns), rows, drawn.groups), "grid")
