@@ -8,6 +8,7 @@ import pandas as pd
 from densitylib.comparison.leaderboard import Leaderboard, rank
 from densitylib.comparison.models import Model, every_model, resolve, resolve_all
 from densitylib.core.distributions.density import AnyDensity, Density
+from densitylib.core.errors import DataError
 from densitylib.core.observe import Recording, observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
@@ -139,5 +140,7 @@ def plot(
 
     if isinstance(subject, Leaderboard):
         return notebook.of_leaderboard(subject, view.lower(), log)
+    if not isinstance(subject, Density):
+        raise DataError("Plot a leaderboard or a density, as in plot(fit(data, model), data).")
     rows = None if data is None else observe(data, **recording)
     return notebook.of_density(subject, rows, view.lower(), log)

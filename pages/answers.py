@@ -5,7 +5,7 @@ import streamlit as st
 from densitylib.ui.sections.answers import asking, tails, unusual
 from densitylib.ui.sections.answers.subject import Subject
 from densitylib.ui.shell import page
-from densitylib.ui.widgets import controls, several
+from densitylib.ui.widgets import column_picker, controls
 from densitylib.ui.widgets.export import export_model
 
 TABS = {
@@ -22,17 +22,17 @@ with tab:
     answer, side = page.chart_and_side()
 
 with side:
-    joint = view == "Unusual rows" and several.switch(workspace)
+    joint = view == "Unusual rows" and column_picker.switch(workspace)
     question, model = st.container(), st.container()
 if joint:
     with question.popover("Choose columns", width="stretch"):
-        workspace = several.choose_columns(workspace, several.WHOLE_ROW)
+        workspace = column_picker.choose_columns(workspace, column_picker.WHOLE_ROW)
 page.name_columns(workspace)
 with answer:
     if joint:
         _ = workspace.data  # so that a refusal appears here, and not among the controls
         with side:
-            several.left_out(workspace)
+            column_picker.left_out(workspace)
     board = workspace.board()
 with model:
     subject = Subject.chosen(workspace, board)

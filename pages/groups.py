@@ -8,7 +8,7 @@ from densitylib.figures import fit
 from densitylib.ui.sections.groups import classifying, comparing, grouping
 from densitylib.ui.shell import page
 from densitylib.ui.shell.workspace import stop_on_error
-from densitylib.ui.widgets import controls, several, standings, text, views
+from densitylib.ui.widgets import column_picker, controls, standings, text, views
 from densitylib.ui.widgets.export import export_model
 
 JOINT = "Classify from several columns"
@@ -24,10 +24,10 @@ workspace = page.open_page("groups", one_column=False)
 main, side = page.chart_and_side()
 
 with side:
-    label = several.choose_label(workspace, "Group by", required=True)
+    label = column_picker.choose_label(workspace, "Group by", required=True)
     if joint := label is not None and controls.saved("groups_view") == JOINT:
         with st.popover("Choose columns", width="stretch"):
-            workspace = several.choose_columns(workspace)
+            workspace = column_picker.choose_columns(workspace)
 page.name_columns(workspace)
 with main:
     view, tab = controls.tabs("groups_view", TABS) if label else ("", st.container())
@@ -60,7 +60,7 @@ with side:
 with tab, stop_on_error():
     TABS[view](chosen, options)
     if joint:
-        several.left_out(workspace)
+        column_picker.left_out(workspace)
     else:
         with side:
             chosen.export()

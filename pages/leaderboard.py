@@ -11,7 +11,7 @@ from densitylib.figures import fit, scores
 from densitylib.figures.style import SHORT
 from densitylib.sharing.spreadsheet import to_csv
 from densitylib.ui.shell import page
-from densitylib.ui.widgets import controls, several, standings, views
+from densitylib.ui.widgets import column_picker, controls, standings, views
 from densitylib.ui.widgets.export import export_menu
 
 workspace = page.open_page("leaderboard", one_column=False)
@@ -21,17 +21,17 @@ options = st.container(horizontal=True, vertical_alignment="center")
 
 with options:
     everything = controls.toggle("all_models", "Show every model")
-    joint = several.switch(workspace)
+    joint = column_picker.switch(workspace)
     with st.popover("Split"):
         standings.edit_split(workspace)
     if workspace.choices.by_hand and not joint:
         with st.popover("Rows set by hand"):
             standings.edit_hand_set(workspace)
 if joint:
-    workspace = several.choose_columns(workspace)
+    workspace = column_picker.choose_columns(workspace)
 page.name_columns(workspace)
 if joint:
-    several.left_out(workspace)
+    column_picker.left_out(workspace)
 
 with verdict:
     board = workspace.board()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from densitylib.ui.sections.multivariate import components, planes, relations, samples
 from densitylib.ui.shell import page
-from densitylib.ui.widgets import controls, method, several
+from densitylib.ui.widgets import column_picker, controls, method
 
 VIEWS = {
     "Contours": planes.contours,
@@ -21,7 +21,7 @@ workspace = page.open_page("multivariate", one_column=False)
 chart, side = page.chart_and_side()
 
 with side, st.popover("Columns", icon=":material/view_column:", width="stretch"):
-    workspace = several.choose_columns(workspace)
+    workspace = column_picker.choose_columns(workspace)
 page.name_columns(workspace)
 
 with chart:
@@ -32,4 +32,4 @@ with chart:
     method.explanation("multivariate")
 
 with side:
-    several.left_out(workspace)
+    column_picker.left_out(workspace)

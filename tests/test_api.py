@@ -104,3 +104,50 @@ def test_a_joint_density_is_drawn_with_or_without_rows():
     for figure in (dl.plot(board), dl.plot(board.best), dl.plot(board.best, TABLE[["b", "a"]])):
         assert figure.layout.xaxis.title.text == "a"
         assert any(trace.type == "contour" for trace in figure.data)
+
+
+class Unnamed(dl.UnivariateDensity):
+    params, parameter_count = {}, 0
+    _logpdf, _cdf = staticmethod(stats.norm(6, 3).logpdf), staticmethod(stats.norm(6, 3).cdf)
+
+
+@dataclass(frozen=True)
+class Fixed(dl.Estimator):
+    result: object
+
+    def fit(self, data):
+        return self.result
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda board: dl.compare("doses.csv"), "read_table"),
+        (lambda board: dl.compare(X, seed=None), "seed"),
+        (lambda board: dl.compare(X, bounds=0), "pairs"),
+        (lambda board: dl.summary(board, X), "not Leaderboard"),
+        (lambda board: dl.plot(X), "leaderboard or a density"),
+        (lambda board: board.estimate("mean"), "function of a density"),
+        (lambda board: board.estimate(lambda d: d.params), "must return a number"),
+        (lambda board: Unnamed().to_json(), "kind="),
+        (lambda board: dl.compare(X, models=[Fixed(Unnamed())]).best.to_json(), "kind="),
+    ],
+)
+def test_a_mistake_is_named(mistake, cause):
+    with pytest.raises(dl.DataError, match=cause):
+        mistake(dl.compare(X, models=["gamma"]))
+
+
+def test_an_estimator_must_return_a_density():
+    with pytest.raises(TypeError, match="must return a densitylib Density"):
+        dl.compare(X, models=[Fixed(stats.norm())])
+
+
+def test_a_mapping_of_columns_is_a_table():
+    assert dl.fit(dict(TABLE), "normal").to_json() == dl.fit(TABLE, "normal").to_json()
+
+
+def test_a_board_counts_the_skipped_models_and_its_bootstrap_prints_briefly():
+    board = dl.compare(X, models=["gamma", "poisson"])
+    assert "1 skipped" in repr(board)
+    assert len(repr(board.bootstrap())) < 200

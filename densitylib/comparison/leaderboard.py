@@ -36,6 +36,8 @@ class Refits(Mapping[str, AnyDensity]):
 
     def __getitem__(self, key: str) -> AnyDensity:
         key = key if key in self._estimators else british_spelling(key)
+        if key not in self._estimators:
+            raise KeyError(f"{key!r:.60} is not on this leaderboard. See `table` and `skipped`.")
         if key not in self._fits:
             self._fits[key] = fit_one(self._estimators[key], self._data)
         return self._fits[key]
@@ -112,8 +114,9 @@ class Leaderboard:
         """Any function of a density, with its confidence interval.
 
         The interval is the percentile interval of refits on Bayesian-bootstrap weights (Rubin,
-        1981), widened to contain a narrower one from the rows alone. Settings and ensemble weights
-        stay as they were tuned. On a column of counts, a continuous model is rounded.
+        1981). In case the model is wrong, a 95% interval is extended to cover the 80% interval of a
+        model-free bootstrap. Settings and ensemble weights stay as they were tuned. On a column of
+        counts, a continuous model is rounded.
 
         Parameters
         ----------
@@ -135,12 +138,14 @@ class Leaderboard:
         >>> [round(end) for end in board.estimate(lambda d: d.ppf(0.9))]
         [63, 62, 63]
         """
+        if not callable(statistic):
+            raise DataError("The statistic is a function of a density, as in lambda d: d.mean().")
         return self.bootstrap(model, level).estimate(statistic, level)
 
     def bootstrap(
         self, model: str = ENSEMBLE, level: float = 0.95, progress: Progress = no_progress
     ) -> Bootstrap:
-        """The replicates behind `estimate`, which are drawn once for each model."""
+        """What `estimate` uses, drawn once for each model. Its `refits` are densities."""
         key, count = self.ranked_key(model), n_refits(level)
         if (key, count) not in self._bootstraps:
             self._bootstraps[key, count] = Bootstrap.draw(
@@ -181,7 +186,8 @@ class Leaderboard:
     def _title(self) -> str:
         names = ", ".join(self.data.names[:4]) + ", …" * (len(self.data.names) > 4)
         subject = f" of {names:.80}" * bool(names)
-        return f"{len(self.table)} models{subject}, scored on {self.tested_rows:,} held-out rows"
+        ranked = f"{len(self.table)} models{subject}, scored on {self.tested_rows:,} held-out rows"
+        return ranked + f"; {len(self.skipped)} skipped" * bool(self.skipped)
 
     def __repr__(self) -> str:
         top = self.table.head(ROWS_IN_REPR)[["score", "gap", "gap_se", "close_to_best"]]

@@ -32,18 +32,28 @@ def stacking_weights(scores: Array, row_weights: Array, prior: Array | None = No
 
 
 def one_column_weights(
-    scores: Array, row_weights: Array, n_params: Array, n_candidates: Array, seed: int
+    scores: Array,
+    row_weights: Array,
+    n_params: Array,
+    n_candidates: Array,
+    n_moments: Array,
+    seed: int,
 ) -> Array:
     """Stacking, drawn towards pseudo-BMA+ weights that favour simple members.
 
     Models of one column differ too little for stacking alone. `n_candidates` counts the candidates
     of each member's model, so that a model gains nothing by entering more of them.
+
+    A member with an infinite mean or variance passes it on to the blend at any weight. So one with
+    fewer finite moments (`n_moments`) than the most probable member is left out.
     """
     log_prior = -SIZE_PENALTY * np.log1p(n_params) - np.log(n_candidates)
     prior = pseudo_bma_weights(scores, row_weights, log_prior, seed)
+    eligible = n_moments >= n_moments[prior.argmax()]
+    prior = prior * eligible / prior[eligible].sum()
     densities = _relative_densities(scores)
     improves = densities @ (row_weights / (prior @ densities)) > row_weights.sum()
-    entered = np.flatnonzero(improves | (prior > SMALLEST_PRIOR))
+    entered = np.flatnonzero(eligible & (improves | (prior > SMALLEST_PRIOR)))
     weights = stacking_weights(scores[entered], row_weights, PRIOR_ROWS * prior[entered])
     return sums_by(entered, weights, len(scores))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from densitylib.core.data.observations import Observations
-from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.density import AnyDensity, Density
 from densitylib.core.errors import DataError
 from densitylib.core.settings import Setting
 
@@ -70,7 +70,10 @@ class Estimator(ABC):
         Override it to share work, or to stop sooner than `fit` does. No fit may depend on another
         dataset.
         """
-        return [[candidate.fit(data) for candidate in candidates] for data in datasets]
+        fits = [[candidate.fit(data) for candidate in candidates] for data in datasets]
+        if not all(isinstance(fit, Density) for row in fits for fit in row):
+            raise TypeError(f"{type(self).__name__}.fit must return a densitylib Density.")
+        return fits
 
     def chosen(self, data: Observations) -> dict[str, float]:
         """A candidate's tuned settings, for display. The first is the validation curve's axis."""

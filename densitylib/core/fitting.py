@@ -11,9 +11,8 @@ from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 
-MASS_PRIOR = (
-    0.5  # rows given to a point mass that the training rows happen to lack; Jeffreys' prior
-)
+# Jeffreys' prior: the rows given to a point mass that the training rows happen to lack.
+MASS_PRIOR = 0.5
 
 
 def require_fit(estimator: Estimator, data: Observations) -> None:

@@ -115,6 +115,8 @@ def _narrow_cell(rows: Observations, masses: tuple[float, ...]) -> float:
 
 
 def _interval(ends: Limits) -> Interval:
+    if np.asarray(ends, object).shape != (2,):
+        raise DataError("Bounds and truncation are pairs, with None for no limit, as in (0, None).")
     low = -np.inf if ends[0] is None else float(ends[0])
     high = np.inf if ends[1] is None else float(ends[1])
     if not low < high:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,8 @@ class Split:
     last_rows: bool = False  # test on the last fold, for data in time order
 
     def __post_init__(self) -> None:
-        if not FEWEST_FOLDS <= self.parts <= MOST_FOLDS or not 0 <= self.seed < 2**32:
+        whole = isinstance(self.parts, Integral) and isinstance(self.seed, Integral)
+        if not (whole and FEWEST_FOLDS <= self.parts <= MOST_FOLDS and 0 <= self.seed < 2**32):
             raise DataError("A split has 3 to 10 parts, and a seed from 0 to 4,294,967,295.")
 
 

@@ -1,8 +1,8 @@
 """The one source of confidence intervals: Bayesian-bootstrap replicates of a fitted density.
 
 Refits of a wrong model agree with each other, so their percentile interval alone is too narrow. It
-is widened to contain a narrower interval from the rows alone, which costs little if the model is
-right and keeps most of the coverage if it is not.
+is extended to cover a lower-level interval from a model-free bootstrap. That costs little if the
+model is right, and keeps most of the coverage if it is not.
 """
 
 import math
@@ -26,8 +26,8 @@ from densitylib.inference.empirical_bootstrap import design_effect, resample_cdf
 from densitylib.inference.sample import Sample
 
 FEWEST_REFITS = 79  # the second lowest and the second highest then enclose 95%
-LEVELS = (0.5, 0.99)  # beyond 99%, the refits needed grow without adding trust
-# At 95%, the interval from the rows alone is 80%. A wrong model errs on one side at a time, so
+LEVELS = (0.5, 0.99)  # a higher level would need thousands of refits
+# At 95%, the model-free interval is 80%. A wrong model errs on one side at a time, so
 # about 90% coverage is left.
 EMPIRICAL_TAIL_FACTOR = 4
 
@@ -59,14 +59,14 @@ class Draws:
     def __sub__(self, other: "Draws") -> "Draws":
         """For fits to independent rows."""
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Draws(*(own - theirs for own, theirs in pairs))
+        return Draws(*(left - right for left, right in pairs))
 
     def estimate(self, level: float = 0.95) -> Estimate:
         tail = (1 - level) / 2
         ends = [self.value]
-        for draws, own in ((self.refits, tail), (self.resamples, EMPIRICAL_TAIL_FACTOR * tail)):
-            if len(draws) and own < 0.5:
-                ends += list(central(np.where(np.isnan(draws), self.value, draws), own))
+        for draws, alpha in ((self.refits, tail), (self.resamples, EMPIRICAL_TAIL_FACTOR * tail)):
+            if len(draws) and alpha < 0.5:
+                ends += list(central(np.where(np.isnan(draws), self.value, draws), alpha))
         found = self.value, np.min(ends, axis=0), np.max(ends, axis=0)
         return Estimate(*(part if np.ndim(part) else float(part) for part in found))
 
@@ -84,12 +84,15 @@ def n_refits(level: float) -> int:
     return max(FEWEST_REFITS, math.ceil(4 / (1 - level) - 1e-9) - 1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    density: AnyDensity  # as recorded
+    density: AnyDensity  # rounded, on a column of counts
     sample: Sample
     refits: Sequence[AnyDensity]
-    resamples: Sequence[AnyDensity] = ()  # of the rows alone, which needs one column
+    resamples: Sequence[AnyDensity] = ()  # model-free; only for one column
+
+    def __repr__(self) -> str:
+        return f"<Bootstrap of {self.density!r}, with {len(self.refits)} refits>"
 
     @classmethod
     @one_thread()
@@ -131,7 +134,11 @@ class Bootstrap:
 
     def evaluate(self, statistic: Callable[[Any], Any]) -> Draws:
         def stack(densities: Sequence[AnyDensity]) -> Array:
-            return np.array([statistic(density) for density in densities], float)
+            values = [statistic(density) for density in densities]
+            try:
+                return np.array(values, float)
+            except (TypeError, ValueError):
+                raise DataError("The statistic must return a number, or an array.") from None
 
         return Draws(stack([self.density])[0], stack(self.refits), stack(self.resamples))
 
@@ -140,7 +147,7 @@ class Bootstrap:
 
     def refit_cdfs(self, x: Array) -> Array:
         """(refits, points)."""
-        return np.array([own.cdf(x) for own in self.refits])
+        return np.array([refit.cdf(x) for refit in self.refits])
 
 
 def _reweight(data: Observations, count: int, rng: np.random.Generator) -> list[Observations]:
@@ -152,4 +159,4 @@ def _reweight(data: Observations, count: int, rng: np.random.Generator) -> list[
         variances = design_effect(data, np.append(0, np.cumsum(rows.weights)) / rows.n_eff)
     # The small addition keeps a weight from underflowing to zero.
     draws = rng.gamma(rows.weights / variances, variances, (count, len(rows))) + 1e-9 * rows.weights
-    return [rows, *(replace(rows, weights=own * (rows.n_eff / own.sum())) for own in draws)]
+    return [rows, *(replace(rows, weights=w * (rows.n_eff / w.sum())) for w in draws)]

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
 from densitylib.core.data.observations import Observations
-from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.distributions.density import AnyDensity, Density
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import Truncated, innermost
 from densitylib.core.errors import DataError
@@ -94,6 +94,9 @@ def align(
     density: AnyDensity, data: Any, seed: int, recording: Recording
 ) -> tuple[UnivariateDensity, Observations]:
     """The data as observations, and the density truncated as they are."""
+    if not isinstance(density, Density):
+        given = type(density).__name__
+        raise DataError(f"The first argument must be a density, such as board.best, not {given}.")
     rows = observe(data, seed, **recording)
     if rows.dimensions > 1 or not isinstance(density, UnivariateDensity):
         raise DataError("This needs one column of data, and a density of one column.")

@@ -1,4 +1,4 @@
-"""What the rows of one column say with no model."""
+"""Model-free probabilities and quantiles of one column, with their intervals."""
 
 from dataclasses import dataclass
 

@@ -103,9 +103,8 @@ class Study(Weighting):
     last_rows: bool = False
 
     by_column: dict[Text, ColumnChoices] = Field(default={}, max_length=5000)
-    picked_columns: dict[Key, Names] = Field(
-        default={}, max_length=50
-    )  # by control, such as an axis
+    # By control, such as an axis.
+    picked_columns: dict[Key, Names] = Field(default={}, max_length=50)
     view: View = Field(default={})
     lab: View = Field(default={})  # goes along to any other table
 

@@ -205,3 +205,23 @@ def test_the_library_imports_neither_streamlit_nor_plotly():
 def test_the_best_model_of_lognormal_rows_has_about_their_mean(rows):
     x = rng().lognormal(3, 0.8, rows)
     assert dl.compare(x).best.mean() == pytest.approx(x.mean(), abs=2 * stats.sem(x))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("truth", [stats.norm(50, 10), stats.gamma(5, scale=2)])
+def test_a_light_member_does_not_take_away_the_moments_of_a_small_sample(truth, seed):
+    x = truth.rvs(30, random_state=rng(seed))
+    best = dl.compare(x).best
+    assert best.mean() == pytest.approx(x.mean(), abs=2 * stats.sem(x))
+    assert np.isfinite(best.std())
+
+
+def test_the_ensemble_has_the_moments_of_real_wages():
+    wages = dl.read_table("sample_data/us_wages_1988.csv").weekly_wage_usd
+    best = dl.compare(wages).best
+    assert best.mean() == pytest.approx(wages.mean(), abs=2 * stats.sem(wages))
+    assert best.std() == pytest.approx(wages.std(), rel=0.15)
+
+
+def test_the_ensemble_keeps_a_tail_that_the_rows_show():
+    assert not np.isfinite(dl.compare(rng().standard_cauchy(3000)).best.var())

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import densitylib as dl
-from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric import scipy_extensions as extended
 from densitylib.estimators.parametric.density import FAMILIES
 from tests.data import rng
 
@@ -66,10 +66,10 @@ def test_the_closed_forms():
 @pytest.mark.parametrize(
     ("ours", "theirs", "shapes", "x"),
     [
-        (laws.skewnorm, stats.skewnorm, (4,), np.linspace(-1, 4, 30)),
-        (laws.beta, stats.beta, (2, 5), np.linspace(0, 1, 30)),
-        (laws.zipf, stats.zipf, (1.8,), np.arange(30)),
-        (laws.betabinom, stats.betabinom, (12, 2, 3), np.arange(-1, 14)),
+        (extended.skewnorm, stats.skewnorm, (4,), np.linspace(-1, 4, 30)),
+        (extended.beta, stats.beta, (2, 5), np.linspace(0, 1, 30)),
+        (extended.zipf, stats.zipf, (1.8,), np.arange(30)),
+        (extended.betabinom, stats.betabinom, (12, 2, 3), np.arange(-1, 14)),
     ],
 )
 def test_the_quick_cdfs_are_scipys(ours, theirs, shapes, x):

@@ -16,7 +16,8 @@ from densitylib.core.progress import Progress, no_progress
 from densitylib.inference.bootstrap import Bootstrap, central
 
 Region = tuple[Interval, ...]  # disjoint pieces, each (low, high]
-# A model outside the empirical 99% interval conflicts with the rows. A table has about ten answers.
+# A model conflicts with the rows if it lies outside their 99% interval. At 95%, a table of ten
+# answers would often raise a false alarm.
 CONFLICT_TAIL = 0.005
 
 

@@ -1,6 +1,8 @@
 """From arrays, Series and frames to complete rows of finite numbers."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 
 from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.compression import is_unit
-from densitylib.core.data.frames import find_columns, to_numbers, to_pandas
+from densitylib.core.data.frames import align, find_columns, to_numbers, to_pandas
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 
@@ -16,6 +18,10 @@ LARGEST_VALUE = 1e100  # beyond this, cubes of differences overflow
 
 
 def as_rows(data: Any) -> Observations:
+    if isinstance(data, str | PathLike):
+        raise DataError("The data must be numbers. To read a file, use `read_table`.")
+    if isinstance(data, Mapping) and (names := list(map(str, data))):
+        data = pd.DataFrame(align(data, names).reshape(-1, len(names)), columns=names)
     data = to_pandas(data)
     if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
         data = data.iloc[:, 0]

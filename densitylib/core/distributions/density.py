@@ -138,7 +138,7 @@ class Density(ABC):
         Parameters
         ----------
         new : number, array, Series, DataFrame or Observations
-            One row or many. Named columns are matched by name.
+            One row or many. A joint density matches columns by name.
         weights : array, optional
             A weight or a count for each row.
         resolution : float, optional
@@ -190,7 +190,10 @@ class Density(ABC):
         >>> dl.distribution("poisson", rate=4).to_json()[:41]
         '{"format":"densitylib-model","version":1,'
         """
-        document = {"format": FORMAT, "version": VERSION, "model": _dump(self)}
+        try:
+            document = {"format": FORMAT, "version": VERSION, "model": _dump(self)}
+        except pydantic_core.PydanticSerializationError as error:
+            raise DataError(f"A part of this model cannot be saved. {error}") from None
         return pydantic_core.to_json(document, inf_nan_mode="strings").decode()
 
     @staticmethod
@@ -251,6 +254,9 @@ def _depth(stored: Any) -> int:
 
 
 def _dump(density: Density) -> dict[str, Any]:
+    if not hasattr(density, "kind"):
+        name = type(density).__name__
+        raise DataError(f'To be saved, {name} must be a dataclass that is declared with kind="…".')
     return {"kind": density.kind, **_adapter(type(density)).dump_python(density, by_alias=True)}
 
 

@@ -74,9 +74,8 @@ class LogSplineDensity(UnivariateDensity, kind="log_spline"):
 
     def _ppf(self, p: Array) -> Array:
         at = np.clip(np.searchsorted(self._levels, p) - 1, 0, len(self.knots) - 2)
-        flat = (p - self._levels[at]) * np.exp(
-            -self.heights[at]
-        )  # the distance, at a constant density
+        # The distance from the knot, if the density stayed constant.
+        flat = (p - self._levels[at]) * np.exp(-self.heights[at])
         growth = flat * (np.diff(self.heights) / np.diff(self.knots))[at]
         inside = self.knots[at] + flat * np.where(growth == 0, 1, np.log1p(growth) / growth)
         below = self.knots[0] + np.log(p / self.tails[0]) / self._decays[0]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric import scipy_extensions as extended
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
 LOCATION, REAL, POSITIVE = Kind.LOCATION, Kind.REAL, Kind.POSITIVE
@@ -39,6 +39,7 @@ def _between(lower: Any, upper: Any, **shapes: Any) -> dict[str, Any]:
 
 def _prentice(mu: Any, sigma: Any, q: Any) -> dict[str, Any]:
     """Prentice's form is smooth through the lognormal (q = 0), where scipy's scale underflows."""
+    # With |q| of at least sigma / 50, the exponent of the scale stays within about 500.
     q = np.copysign(np.maximum(np.abs(q), 0.02 * np.maximum(sigma, 0.25)), q)
     return {"a": q**-2.0, "c": q / sigma, "scale": np.exp(mu + sigma / q * np.log(q**2))}
 
@@ -87,8 +88,8 @@ def _inverse_gamma_start(m: Moments) -> tuple[Any, ...]:
 
 def _weibull_start(m: Moments, side: int = 1) -> tuple[Any, ...]:
     shape = 1 / (GUMBEL_SCALE * m.log_sd)
-    powers = (m.x / m.typical[:, None]) ** (side * shape[:, None])
-    return shape, m.typical * m.average(powers) ** (side / shape)
+    powers = (m.x / m.geometric_mean[:, None]) ** (side * shape[:, None])
+    return shape, m.geometric_mean * m.average(powers) ** (side / shape)
 
 
 def _gompertz_start(m: Moments) -> tuple[Any, ...]:
@@ -129,7 +130,7 @@ CONTINUOUS = [
     with_ppf("logistic", "Logistic", "Symmetric", stats.logistic,
              {"centre": LOCATION, "scale": POSITIVE}, _located,
              lambda m: (m.median, LOGISTIC_SCALE * m.sd)),
-    with_ppf("laplace", "Laplace", "Symmetric", laws.laplace,
+    with_ppf("laplace", "Laplace", "Symmetric", extended.laplace,
              {"centre": LOCATION, "scale": POSITIVE}, _located,
              lambda m: (m.median, m.average(abs(m.x - m.median[:, None])) + 1e-12 * m.sd),
              closed_form=True, nonsmooth=True),
@@ -140,12 +141,12 @@ CONTINUOUS = [
              {"centre": LOCATION, "scale": POSITIVE, "shape": POSITIVE},
              lambda centre, scale, shape: {"beta": shape, "loc": centre, "scale": scale},
              lambda m: (m.mean / 2 + m.median / 2, 1.3 * m.sd, 1.8), nonsmooth=True,
-             safe={"shape": (0.05, 50)}),
+             stable_ranges={"shape": (0.05, 50)}),
 
-    Family("skew_normal", "Skew normal", "Skewed", laws.skewnorm,
+    Family("skew_normal", "Skew normal", "Skewed", extended.skewnorm,
            {"location": LOCATION, "scale": POSITIVE, "shape": REAL},
            lambda loc, scale, shape: {"a": shape, "loc": loc, "scale": scale}, _skew_normal_start),
-    with_ppf("johnson_su", "Johnson SU", "Skewed", laws.johnsonsu,
+    with_ppf("johnson_su", "Johnson SU", "Skewed", extended.johnsonsu,
              {"location": LOCATION, "scale": POSITIVE, "gamma": REAL, "delta": POSITIVE},
              lambda loc, scale, gamma, delta: {"a": gamma, "b": delta, "loc": loc, "scale": scale},
              lambda m: (m.median, 1.5 * m.spread, 0, 1.6)),
@@ -162,7 +163,7 @@ CONTINUOUS = [
              {"location": LOCATION, "scale": POSITIVE, "shape": Kind.OVER_MINUS_ONE},
              lambda loc, scale, shape: {"c": -shape, "loc": loc, "scale": scale},
              lambda m: (*_gumbel_start(m), 0), tail_index=_extreme_value_index),
-    positive("frechet", "Fréchet", "Extreme value", laws.invweibull,
+    positive("frechet", "Fréchet", "Extreme value", extended.invweibull,
              {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"),
              partial(_weibull_start, side=-1), tail_index=SHAPE),
     positive("generalised_pareto", "Generalised Pareto", "Extreme value", stats.genpareto,
@@ -176,18 +177,18 @@ CONTINUOUS = [
              lambda shape, rate: {"a": shape, "scale": 1 / rate}, _gamma_start),
     positive("generalised_gamma", "Generalised gamma", "Positive", stats.gengamma,
              {"mu": REAL, "sigma": POSITIVE, "q": REAL}, _prentice,
-             lambda m: (m.log_mean, m.log_sd, np.where(m.median > m.typical, 0.3, -0.3)),
-             safe={"q": (-5, 5)}, tail_index=_prentice_index),
+             lambda m: (m.log_mean, m.log_sd, np.where(m.median > m.geometric_mean, 0.3, -0.3)),
+             stable_ranges={"q": (-5, 5)}, tail_index=_prentice_index),
     positive("lognormal", "Lognormal", "Positive", stats.lognorm,
              {"meanlog": REAL, "sdlog": POSITIVE},
              lambda meanlog, sdlog: {"s": sdlog, "scale": np.exp(meanlog)},
              lambda m: (m.log_mean, m.log_sd), closed_form=True),
     positive("weibull", "Weibull", "Positive", stats.weibull_min,
              {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"), _weibull_start),
-    positive("log_logistic", "Log-logistic", "Positive", laws.fisk,
+    positive("log_logistic", "Log-logistic", "Positive", extended.fisk,
              {"shape": POSITIVE, "scale": POSITIVE}, _shaped("c"),
-             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.typical), tail_index=SHAPE),
-    positive("inverse_gaussian", "Inverse Gaussian", "Positive", laws.invgauss,
+             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), m.geometric_mean), tail_index=SHAPE),
+    positive("inverse_gaussian", "Inverse Gaussian", "Positive", extended.invgauss,
              {"mean": POSITIVE, "shape": POSITIVE},
              lambda mean, shape: {"mu": mean / shape, "scale": shape},
              lambda m: (m.mean, 1 / np.maximum(m.average(1 / m.x) - 1 / m.mean, 1e-15 / m.mean)),
@@ -208,9 +209,9 @@ CONTINUOUS = [
     positive("burr", "Burr XII", "Positive", stats.burr12,
              {"c": POSITIVE, "k": POSITIVE, "scale": POSITIVE},
              lambda c, k, scale: {"c": c, "d": k, "scale": scale},
-             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), 1, m.typical), safe={"k": (0.03, np.inf)},
-             tail_index=lambda v: v["c"] * v["k"]),
-    positive("pareto", "Pareto", "Positive", laws.pareto,
+             lambda m: (1 / (LOGISTIC_SCALE * m.log_sd), 1, m.geometric_mean),
+             stable_ranges={"k": (0.03, np.inf)}, tail_index=lambda v: v["c"] * v["k"]),
+    positive("pareto", "Pareto", "Positive", extended.pareto,
              {"shape": POSITIVE, "minimum": Kind.POSITIVE_BELOW_DATA}, _shaped("b"), _pareto_start,
              closed_form=True, tail_index=SHAPE),
     positive("lomax", "Lomax", "Positive", stats.lomax, {"shape": POSITIVE, "scale": POSITIVE},
@@ -222,10 +223,11 @@ CONTINUOUS = [
              LIMITS | {"mode": Kind.BETWEEN_LIMITS},
              lambda low, high, mode: _between(low, high, c=(mode - low) / (high - low)),
              _triangular_start, nonsmooth=True),
-    with_ppf("beta", "Beta", "Bounded", laws.beta, {"alpha": POSITIVE, "beta": POSITIVE} | LIMITS,
+    with_ppf("beta", "Beta", "Bounded", extended.beta,
+             {"alpha": POSITIVE, "beta": POSITIVE} | LIMITS,
              lambda a, b, low, high: _between(low, high, a=a, b=b), _beta_start,
              default_limits=UNIT_INTERVAL),
-    with_ppf("kumaraswamy", "Kumaraswamy", "Bounded", laws.kumaraswamy,
+    with_ppf("kumaraswamy", "Kumaraswamy", "Bounded", extended.kumaraswamy,
              {"a": POSITIVE, "b": POSITIVE} | LIMITS,
              lambda a, b, low, high: _between(low, high, a=a, b=b), _kumaraswamy_start,
              default_limits=UNIT_INTERVAL),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric import scipy_extensions as extended
 from densitylib.estimators.parametric.family import Family, Kind, Moments
 
 POSITIVE, PROBABILITY = Kind.POSITIVE, Kind.PROBABILITY
@@ -28,7 +28,7 @@ def _zero_inflated(base: Family) -> Family:
         f"zero_inflated_{base.key}",
         f"Zero-inflated {base.label if base.key == 'poisson' else base.label.lower()}",
         "Counts",
-        laws.ZeroInflated(base.dist),
+        extended.ZeroInflated(base.dist),
         base.parameters | {"extra_zeros": PROBABILITY},
         lambda *values: base.arguments(*values[:-1]) | {"extra": values[-1]},
         lambda m: (*base.start(m), np.clip(m.average(m.x == 0) / 2, 0.01, 0.5)),
@@ -50,12 +50,12 @@ _INFLATABLE = [
 ]
 COUNTS = [
     *_INFLATABLE,
-    Family("beta_binomial", "Beta-binomial", "Counts", laws.betabinom,
+    Family("beta_binomial", "Beta-binomial", "Counts", extended.betabinom,
            {"trials": Kind.TRIALS, "alpha": POSITIVE, "beta": POSITIVE},
            lambda n, a, b: {"n": n, "a": a, "b": b},
            lambda m: (m.upper, 5 * _success(m), 5 * (1 - _success(m))),
            most_trials=1e6),  # its CDF is a sum over the trials
-    Family("zipf", "Zipf", "Counts", laws.zipf, {"exponent": Kind.OVER_ONE},
+    Family("zipf", "Zipf", "Counts", extended.zipf, {"exponent": Kind.OVER_ONE},
            lambda exponent: {"a": exponent},
            lambda m: (1 + 1 / m.average(np.log(2 * np.maximum(m.x, 1))),), smallest_count=1,
            tail_index=lambda values: values["exponent"] - 1),

@@ -25,7 +25,7 @@ class Kind(Enum):
     ABOVE_DATA = auto()
     POSITIVE_BELOW_DATA = auto()
     BETWEEN_LIMITS = auto()
-    TRIALS = auto()  # whole, so it is searched and not moved
+    TRIALS = auto()  # an integer, so it is found by search and not by Newton steps
 
 
 # What a given value must satisfy. Other kinds take any finite number.
@@ -76,7 +76,7 @@ class Moments:
         return self._sd(np.log(self.x), 1e-12)
 
     @cached_property
-    def typical(self) -> Array:
+    def geometric_mean(self) -> Array:
         return np.exp(self.log_mean)
 
 
@@ -98,11 +98,11 @@ class Family:
     # From the parameters, the order at which moments become infinite, on each unbounded side.
     tail_index: Callable[[dict[str, float]], float] = lambda _: np.inf
     # Beyond these, scipy's CDF underflows and no longer agrees with its density.
-    safe: dict[str, tuple[float, float]] = field(default_factory=dict)
+    stable_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     # Parameters that may be left out. A fit takes these from the column's bounds.
     default_limits: dict[str, float] = field(default_factory=dict)
-    dense_at_threshold: bool = False  # so a value may lie exactly on it
+    dense_at_threshold: bool = False  # the density is above 0 there, so a row may equal it
     smallest_count: int = 0
     most_trials: float = 1e15  # floats hold whole numbers up to 9e15
 

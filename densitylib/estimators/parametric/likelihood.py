@@ -140,8 +140,8 @@ class Likelihood:
             values[name] = origin + unit * link(
                 np.maximum(at, -2 * MAX_LOG_MOVE) if link is expit else at
             )
-            if name in self.family.safe:
-                values[name] = values[name].clip(*self.family.safe[name])
+            if name in self.family.stable_ranges:
+                values[name] = values[name].clip(*self.family.stable_ranges[name])
         return {name: values[name] for name in self.names}
 
     def __call__(self, points: Array, which: Indices) -> Array:

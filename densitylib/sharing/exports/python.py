@@ -8,7 +8,7 @@ import numpy as np
 
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
-from densitylib.estimators.parametric import laws
+from densitylib.estimators.parametric import scipy_extensions as extended
 from densitylib.estimators.parametric.density import ParametricDensity
 from densitylib.sharing.exports import python_parts as parts
 
@@ -82,9 +82,9 @@ def _family(member: ParametricDensity) -> _Plain:
     start = _Plain((), (f"# {named}{note}",))
     extra = keywords.pop("extra", None)
     arguments = ", ".join(f"{name}={_number(value)}" for name, value in keywords.items())
-    if dist is laws.kumaraswamy:
+    if dist is extended.kumaraswamy:
         return start.then(parts.KUMARASWAMY, f"model = Kumaraswamy(a=0, b=1)({arguments})")
-    if dist is laws.zipf:
+    if dist is extended.zipf:
         return start.then(parts.ZIPF, f"model = Zipf(a=1)({arguments})")
     if extra is not None:
         line = f"model = zero_inflated(stats.{dist.base.name}({arguments}), extra={extra})"

@@ -49,7 +49,17 @@ def read(source: Source, options: ReadOptions = _DETECT_ALL) -> Reading:
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
     """Read a CSV, Excel or Parquet file, with numbers as numbers.
 
-    The options are `separator`, `decimal`, `header_row`, `encoding`, `sheet` and `missing`.
+    Parameters
+    ----------
+    source : path, bytes or binary file
+    **options
+        `separator`, `decimal`, `header_row`, `encoding`, `sheet` and `missing`. Those left out are
+        found from the file.
+
+    Examples
+    --------
+    >>> dl.read_table(b"Weights\\n\\npart;grams\\na;1,5\\nb;2,25\\n").grams.tolist()
+    [1.5, 2.25]
     """
     try:
         checked = ReadOptions(**options)

@@ -9,6 +9,7 @@ from densitylib.core.tuning import Tuned
 from densitylib.estimators.mixture.estimator import Mixture
 from densitylib.figures import fit, parts
 from densitylib.sharing.spreadsheet import to_csv
+from densitylib.tables.reading.names import unique_names
 from densitylib.ui.shell.workspace import Workspace
 from densitylib.ui.widgets import controls, text
 
@@ -36,9 +37,13 @@ def table(workspace: Workspace, tuned: Tuned) -> None:
 def memberships_button(workspace: Workspace, tuned: Tuned) -> None:
     data, frame = workspace.data, workspace.frame
 
+    def content() -> bytes:
+        rows = clusters.membership_table(tuned.density, data, frame.index)
+        return to_csv(rows.set_axis(unique_names(list(rows.columns)), axis=1))
+
     st.download_button(
         "Memberships",
-        lambda: to_csv(clusters.membership_table(tuned.density, data, frame.index)),
+        content,
         "memberships.csv",
         "text/csv",
         icon=":material/download:",

@@ -6,8 +6,8 @@ from typing import Self
 
 import streamlit as st
 
+from densitylib.analysis.answers.marked_plot import MarkedPlotData
 from densitylib.analysis.answers.questions import close_models
-from densitylib.analysis.answers.widened import Widened
 from densitylib.analysis.plot_data import PlotData
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core.arrays import Interval
@@ -55,7 +55,7 @@ class Subject:
         interval: Interval | None = None,
     ) -> None:
         bootstrap = self.bootstrap
-        wide = Widened.including(plot_data, *marks, *(interval or ()))
+        wide = MarkedPlotData.including(plot_data, *marks, *(interval or ()))
         curve = self.curve._replace(density=bootstrap.density)
         controls.show(answers.shaded(wide, curve, bootstrap, region, name, marks, interval))
         if not all(wide.window[0] <= mark <= wide.window[1] for mark in marks):

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from densitylib.analysis.answers import unusual
-from densitylib.analysis.answers.widened import Widened
+from densitylib.analysis.answers.marked_plot import MarkedPlotData
 from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.errors import DataError
@@ -89,7 +89,7 @@ def unusual_rows(subject: Subject) -> Drawing:
         marked = ranking.values(data.names, min(MARKED, count))
         if plot_data:
             marked = marked[np.isfinite(marked)]
-            wide = Widened.including(plot_data, *marked)
+            wide = MarkedPlotData.including(plot_data, *marked)
             controls.show(answers.unusual_values(wide, subject.curve, marked))
         else:
             _plane(data.names, data.subsample(BACKDROP).values, marked)

@@ -8,7 +8,7 @@ from densitylib.analysis.joint.plot_data import groups, some_rows
 from densitylib.core.arrays import Indices
 from densitylib.tables.columns import as_text
 from densitylib.ui.shell.workspace import Workspace
-from densitylib.ui.widgets import controls, several
+from densitylib.ui.widgets import column_picker, controls
 
 MOST_POINTS = 1500
 
@@ -59,7 +59,7 @@ class Drawn:
 
 def drawn(workspace: Workspace, most: int = MOST_POINTS) -> Drawn:
     """Draws the control that colours the points."""
-    label, data = several.choose_label(workspace, "Colour by"), workspace.data
+    label, data = column_picker.choose_label(workspace, "Colour by"), workspace.data
 
     def compute() -> Drawn:
         rows = some_rows(data, most)

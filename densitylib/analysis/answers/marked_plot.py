@@ -13,12 +13,12 @@ REACH = 3  # widths of the usual axis; any further, and the curve would be a spi
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Widened(PlotData):
+class MarkedPlotData(PlotData):
     usual: PlotData
     marks: tuple[float, ...]
 
     @classmethod
-    def including(cls, usual: PlotData, *marks: float) -> "Widened":
+    def including(cls, usual: PlotData, *marks: float) -> "MarkedPlotData":
         return cls(usual.data, usual.log, usual.sharp, usual=usual, marks=marks)
 
     @cached_property
