@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from densitylib.comparison.weights import one_column_weights, stacking_weights
-from densitylib.core.arrays import Array, Interval
+from densitylib.core.arrays import Array, Indices, Interval
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import mixture_of
@@ -118,7 +119,7 @@ class WeightSearch(Search):
             return _prune(stacking_weights(scores, rows), scores)
         n_params = np.array([fit.parameter_count for fit in fits])
         n_candidates = np.array([len(self.searches[name].candidates) for name in names], float)
-        moments = _finite_moments(fits, folds.data.spec.support)
+        moments = partial(_finite_moments, fits, folds.data.spec.support)
         weights = one_column_weights(
             scores, rows, n_params, n_candidates, moments, folds.split.seed
         )
@@ -126,9 +127,9 @@ class WeightSearch(Search):
         return _prune(weights, scores) + defensive / folds.training(without(test)).n_eff
 
 
-def _finite_moments(fits: Sequence[AnyDensity], support: Interval) -> Array:
-    """How many of its mean and variance each fit has, once it is cut off at the bounds."""
-    indices = np.where(np.isinf(support), [fit.tail_indices() for fit in fits], np.inf)
+def _finite_moments(fits: Sequence[AnyDensity], support: Interval, which: Indices) -> Array:
+    """For the fits in `which`, how many of the mean and variance exist within the bounds."""
+    indices = np.where(np.isinf(support), [fits[at].tail_indices() for at in which], np.inf)
     return (indices.min(axis=1)[:, None] > [1, 2]).sum(axis=1)
 
 

@@ -4,9 +4,11 @@ Both methods are from Yao, Vehtari, Simpson and Gelman (2018), "Using stacking t
 predictive distributions", Bayesian Analysis 13(3).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from densitylib.core.arrays import Array, sums_by
+from densitylib.core.arrays import Array, Indices, sums_by
 
 # These three were chosen by simulation, for a low KL divergence from known densities.
 TEMPERATURE = 2  # held-out sums are noisier than likelihoods, so their odds are softened
@@ -36,7 +38,7 @@ def one_column_weights(
     row_weights: Array,
     n_params: Array,
     n_candidates: Array,
-    n_moments: Array,
+    n_moments: Callable[[Indices], Array],
     seed: int,
 ) -> Array:
     """Stacking, drawn towards pseudo-BMA+ weights that favour simple members.
@@ -49,12 +51,13 @@ def one_column_weights(
     """
     log_prior = -SIZE_PENALTY * np.log1p(n_params) - np.log(n_candidates)
     prior = pseudo_bma_weights(scores, row_weights, log_prior, seed)
-    eligible = n_moments >= n_moments[prior.argmax()]
-    prior = prior * eligible / prior[eligible].sum()
     densities = _relative_densities(scores)
     improves = densities @ (row_weights / (prior @ densities)) > row_weights.sum()
-    entered = np.flatnonzero(eligible & (improves | (prior > SMALLEST_PRIOR)))
-    weights = stacking_weights(scores[entered], row_weights, PRIOR_ROWS * prior[entered])
+    entered = np.flatnonzero(improves | (prior > SMALLEST_PRIOR))
+    moments = n_moments(entered)
+    entered = entered[moments >= moments[prior[entered].argmax()]]
+    pseudo_counts = PRIOR_ROWS * prior[entered] / prior[entered].sum()
+    weights = stacking_weights(scores[entered], row_weights, pseudo_counts)
     return sums_by(entered, weights, len(scores))
 
 

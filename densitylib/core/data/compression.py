@@ -54,17 +54,17 @@ def runs_by_rank(values: Array, weights: Array, runs: int) -> Indices:
     tail = np.geomspace(0.5 / max(len(values), weights.sum()), 0.5, runs // 8)
     levels = np.concatenate([tail, np.linspace(0, 1, runs // 3), 1 - tail])
     last = len(values) - 1
-    starts = np.union1d(index_at(weights, levels), [0, 1, last])
+    starts = _distinct(np.append(index_at(weights, levels), [0, 1, last]))
     # Halving each run by value keeps it from spanning a gap in the data.
     middles = values[starts[:-1]] / 2 + values[starts[1:] - 1] / 2
-    return np.union1d(starts, np.searchsorted(values, middles, "right"))
+    return _distinct(np.append(starts, np.searchsorted(values, middles, "right")))
 
 
 def runs_by_width(values: Array, width: float) -> Indices:
     """Starts of runs that each span less than `width`."""
     cells = (values[-1] - values[0]) / width
     if cells < len(values) / 8:
-        return np.unique(np.searchsorted(values, values[0] + width * np.arange(int(cells) + 1)))
+        return _distinct(np.searchsorted(values, values[0] + width * np.arange(int(cells) + 1)))
     cell = np.floor((values - values[len(values) // 2]) / width)
     return np.append(0, np.flatnonzero(cell[1:] != cell[:-1]) + 1)
 
@@ -100,7 +100,7 @@ class Runs:
     @cached_property
     def _finer(self) -> "Runs":
         offsets = np.outer(self.ends - self.starts, np.arange(PIECES)) // PIECES
-        return Runs(self.values, self.weights, np.unique(self.starts[:, None] + offsets))
+        return Runs(self.values, self.weights, _distinct(self.starts[:, None] + offsets))
 
     def merged(self, mergeable: Mergeable | None = None) -> tuple[Array, Array]:
         """Sorted nodes and their weights. A run that is not `mergeable` is split until it is."""
@@ -122,6 +122,12 @@ class Runs:
             return [nodes, np.array([self.values[rows], self.weights[rows]])]
         inside = _ranges(*self._finer.starts.searchsorted([starts, ends]))
         return [nodes, *self._finer._pieces(inside, mergeable)]
+
+
+def _distinct(indices: Indices) -> Indices:
+    """Like `np.unique`, whose hashing is several times slower on nearly sorted integers."""
+    ordered = np.sort(indices, axis=None)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
 
 
 def _ranges(starts: Indices, ends: Indices) -> Indices:

@@ -32,7 +32,8 @@ MULTIPLES = (2.4, 1.6, 1.15, 0.8, 0.55, 0.37, 0.23, 0.13, 0.06, 0.025)
 RUN_WIDTHS = {"gaussian": 1 / 4, "box": 1 / 4000}
 RUN_WIDTH = 1 / 100
 QUICK_RUNS = 3 / 4  # of a kernel's `smooth_within`, for fits that are only scored
-FEW_CENTRES = 400  # below this, merging costs more time than it saves
+FEW_CENTRES = 100  # below this, merging costs more time than it saves
+EXACT_CENTRES = 400  # up to this many rows, a final fit is the exact sum
 PILOT_NODES = 512  # size of the compressed sample for an adaptive KDE's pilot density
 
 
@@ -77,20 +78,24 @@ class Kde(Estimator):
         return {"bandwidth": self._bandwidths([self], data)[0]}
 
     def fit(self, data: Observations) -> UnivariateDensity:
-        return self._fits([self], data, RUN_WIDTHS.get(self.kernel, RUN_WIDTH))[0]
+        return self._fits([self], data, RUN_WIDTHS.get(self.kernel, RUN_WIDTH), EXACT_CENTRES)[0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
         run_width = QUICK_RUNS * KERNELS[self.kernel].smooth_within
         by_local_width = self.kernel != "box"  # its jumps need the finest runs everywhere
-        return [self._fits(candidates, data, run_width, by_local_width) for data in datasets]
+        return [
+            self._fits(candidates, data, run_width, FEW_CENTRES, by_local_width)
+            for data in datasets
+        ]
 
     def _fits(
         self,
         candidates: Sequence[Self],
         data: Observations,
         run_width: float,
+        unmerged: int,
         by_local_width: bool = False,
     ) -> list[UnivariateDensity]:
         """Rows within `run_width` bandwidths are merged: local ones, or else the narrowest."""
@@ -104,10 +109,15 @@ class Kde(Estimator):
             start, end = (warp(scale.positions(x, data.spec)) for x in (low, high))
             return end - start <= run_width * min(wanted)
 
-        rows = scale.points(data.compress(n_fine_nodes(data), mergeable))
+        # A rule has read every row already, so one pass over them is quicker than compressing.
+        by_rule = isinstance(self.bandwidth, str)
+        rows = scale.points(
+            data.ordered if by_rule else data.compress(n_fine_nodes(data), mergeable)
+        )
         centres, weights, fits = rows.values, rows.weights, {}
         for at in np.argsort(wanted):  # each merges the centres of the one before it
-            centres, weights = _merge_centres(centres, weights, run_width * wanted[at], warp)
+            if len(centres) > unmerged:
+                centres, weights = _merge_centres(centres, weights, run_width * wanted[at], warp)
             widths = wanted[at] * (np.interp(centres, *local) if local else np.ones(len(centres)))
             if self.bandwidth is None and step:  # a narrower kernel peaks at each rounded value
                 widths = np.maximum(
@@ -136,10 +146,9 @@ class Kde(Estimator):
 def _merge_centres(
     values: Array, weights: Array, width: float, warp: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
-    if len(values) > FEW_CENTRES:
-        starts = compression.runs_by_width(warp(values), width)
-        if np.minimum(np.diff(starts, append=len(values)), 2).sum() < 0.8 * len(values):
-            return compression.merge_runs(values, weights, starts)
+    starts = compression.runs_by_width(warp(values), width)
+    if np.minimum(np.diff(starts, append=len(values)), 2).sum() < 0.8 * len(values):
+        return compression.merge_runs(values, weights, starts)
     return values, weights
 
 
