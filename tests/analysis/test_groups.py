@@ -11,7 +11,7 @@ import densitylib as dl
 from densitylib.analysis.groups import fits, overview
 from densitylib.analysis.groups.bayes import Classifier
 from densitylib.analysis.groups.held_out import held_out
-from densitylib.analysis.groups.levels import Levels, balanced_pool, shares
+from densitylib.analysis.groups.levels import Levels, balanced_pool, proportions
 from densitylib.analysis.groups.percentiles import Percentiles
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
@@ -46,7 +46,7 @@ def two_normals(rows, shift, seed=0):
 def test_penguin_species_are_told_from_four_measurements():
     frame = SAMPLES["penguins"].load()
     species = fitter(observe(frame.filter(regex="_mm|_g")), frame.species)
-    result = held_out(species).classified(shares(species.groups))
+    result = held_out(species).classified(proportions(species.groups))
     assert result.accuracy[0] > 0.95
     assert result.confusion.sum(axis=1).tolist() == [151, 68, 123]
 
@@ -63,7 +63,7 @@ def test_gaussian_classes_agree_with_scikit_learn():
             rows.values[parts != part], label[parts != part]
         )
         expected[parts == part] = model.predict_proba(rows.values[parts == part])
-    result = held_out(gaussian).classified(shares(gaussian.groups))
+    result = held_out(gaussian).classified(proportions(gaussian.groups))
     assert result.log_loss[0] == pytest.approx(log_loss(label, expected), abs=0.003)
     assert result.confusion == pytest.approx(
         confusion_matrix(label, expected.argmax(axis=1)), abs=4
@@ -110,7 +110,7 @@ def test_survey_weights_set_the_shares_but_not_the_sizes():
     label = np.repeat(["A", "B"], [10, 90])
     data = observe(np.random.default_rng(0).normal(size=100), survey_weights=[9] * 10 + [1] * 90)
     groups = fitter(data, label).groups
-    assert shares(groups) == pytest.approx([0.5, 0.5])
+    assert proportions(groups) == pytest.approx([0.5, 0.5])
     assert [group.data.n_eff for group in groups] == pytest.approx([10, 90])
 
 
@@ -123,7 +123,7 @@ def test_counts_keep_their_labels(columns, most):
     low, high = Levels.from_label(observe(x, weights=counts), label).groups([0, 1])
     assert low.data.values.max() < 50 < high.data.values.min()
     totals = counts.drop(3).groupby(label).sum().to_numpy()
-    assert shares([low, high]) == pytest.approx(totals / totals.sum())
+    assert proportions([low, high]) == pytest.approx(totals / totals.sum())
 
 
 def test_lifetimes_that_are_still_running_count_for_their_supplier():
@@ -198,7 +198,7 @@ def test_tiny_groups_give_probabilities(sizes, decimals, parts, last_rows):
     x = np.random.default_rng(sizes).exponential(1 + 3 * label).round(decimals)
     tiny = fitter(observe(x), label, split=Split(0, parts, last_rows))
     chances = Classifier(
-        densities(tiny), shares(tiny.groups), balanced_pool(tiny.groups)
+        densities(tiny), proportions(tiny.groups), balanced_pool(tiny.groups)
     ).probabilities(x)
     assert chances.sum(axis=0) == pytest.approx(1)
     scores = held_out(tiny)
