@@ -84,11 +84,9 @@ class Kde(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
         run_width = QUICK_RUNS * KERNELS[self.kernel].smooth_within
-        by_local_width = self.kernel != "box"  # its jumps need the finest runs everywhere
-        return [
-            self._fits(candidates, data, run_width, FEW_CENTRES, by_local_width)
-            for data in datasets
-        ]
+        continuous = self.kernel != "box"  # its jumps need the finest runs everywhere
+        unmerged = FEW_CENTRES if continuous else EXACT_CENTRES
+        return [self._fits(candidates, data, run_width, unmerged, continuous) for data in datasets]
 
     def _fits(
         self,
