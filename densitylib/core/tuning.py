@@ -48,20 +48,18 @@ class Tuner:
 
     def __init__(self, folds: Folds, training_sets: Iterable[frozenset[int]]) -> None:
         self.folds, self._training_sets = folds, list(training_sets)
-        self._searches: dict[int, tuple[Estimator, GridSearch | DataError]] = {}
+        self._searches: dict[int, tuple[Estimator, GridSearch | str]] = {}
 
     def grid_search(self, estimator: Estimator) -> "GridSearch":
         """Raises `DataError` if the estimator declines the data."""
         if id(estimator) not in self._searches:  # a person's own estimator need not be hashable
             try:
-                found: GridSearch | DataError = GridSearch(
-                    estimator, self.folds, self._training_sets
-                )
+                found: GridSearch | str = GridSearch(estimator, self.folds, self._training_sets)
             except DataError as error:
-                found = error
+                found = str(error)  # its traceback would keep every fit alive in a cycle
             self._searches[id(estimator)] = estimator, found
-        if isinstance(found := self._searches[id(estimator)][1], DataError):
-            raise DataError(str(found))
+        if isinstance(found := self._searches[id(estimator)][1], str):
+            raise DataError(found)
         return found
 
 

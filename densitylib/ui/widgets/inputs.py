@@ -44,13 +44,18 @@ def binding(name: str, value: Any, save: Save, context: object = None) -> tuple[
     version += shown != [table_id, context, value]
     known[name] = version, table_id, context, value
     key = f"{name}:{version}"
+    # Streamlit keeps every callback for the whole session, and `save` holds the table. So it is
+    # kept here, and only while its table is in use.
+    saves = st.session_state.get("saves", {}).get(table_id, {})
+    st.session_state.saves, saves[key] = {table_id: saves}, save
 
     def on_change(new: Any = None) -> None:
         new = st.session_state[key] if new is None else new
         if known[name][0] == version:
             known[name] = version, table_id, context, new
-        if table_id == ((current := state.session().table) and current.id):
-            attempt(lambda: save(new))
+        in_use = table_id == ((current := state.session().table) and current.id)
+        if in_use and (kept := st.session_state.saves.get(table_id, {}).get(key)):
+            attempt(lambda: kept(new))
 
     return key, on_change
 
