@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 
-from densitylib.comparison.weights import one_column_weights, stacking_weights
-from densitylib.core.arrays import Array, Indices, Interval
+from densitylib.comparison.weights import choose_weights
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import mixture_of
@@ -17,12 +15,9 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.fitting import complete_fit, fit_where_possible
 from densitylib.core.splits import Split, Test, without
-from densitylib.core.tuning import GridSearch, Search, Tuner, tune, validation_weights
+from densitylib.core.tuning import GridSearch, Search, Tuner, tune
 
 ENSEMBLE = "ensemble"
-SMALLEST_WEIGHT = 0.01  # a lighter member costs more time than it gains score
-# This model gets weight 1/n, so that the ensemble is positive outside the range of the sample.
-DEFENSIVE_COMPONENT = "normal"
 
 
 @dataclass(frozen=True)
@@ -104,37 +99,9 @@ class WeightSearch(Search):
             searches = self.searches.items()
             members = [(name, each) for name, own in searches for each in own.candidates]
             fits = [fit for _, own in searches for fit in own.fits(without(test))]
-            weights = self._weights(test, [name for name, _ in members], fits)
+            weights, _ = choose_weights(self.folds, test, self.searches)
             kept = np.flatnonzero(weights)
             normalised = tuple((weights[kept] / weights[kept].sum()).tolist())
             ensemble = Ensemble(tuple(members[at] for at in kept), normalised)
             self._chosen[test] = ensemble, [fits[at] for at in kept]
         return self._chosen[test]
-
-    def _weights(self, test: Test, names: list[str], fits: list[AnyDensity]) -> Array:
-        folds, validations = self.folds, self.folds.validations(test)
-        scores = np.vstack([own.scores(validations) for own in self.searches.values()])
-        rows = validation_weights(folds, validations)
-        if folds.data.dimensions > 1:  # joint models suit different rows by many nats
-            return _prune(stacking_weights(scores, rows), scores)
-        n_params = np.array([fit.parameter_count for fit in fits])
-        n_candidates = np.array([len(self.searches[name].candidates) for name in names], float)
-        moments = partial(_finite_moments, fits, folds.data.spec.support)
-        weights = one_column_weights(
-            scores, rows, n_params, n_candidates, moments, folds.split.seed
-        )
-        defensive = np.array(names) == DEFENSIVE_COMPONENT
-        return _prune(weights, scores) + defensive / folds.training(without(test)).n_eff
-
-
-def _finite_moments(fits: Sequence[AnyDensity], support: Interval, which: Indices) -> Array:
-    """For the fits in `which`, how many of the mean and variance exist within the bounds."""
-    indices = np.where(np.isinf(support), [fits[at].tail_indices() for at in which], np.inf)
-    return (indices.min(axis=1)[:, None] > [1, 2]).sum(axis=1)
-
-
-def _prune(weights: Array, scores: Array) -> Array:
-    """Drop the light members, except those that explain most of some row, as in a far tail."""
-    with np.errstate(divide="ignore"):
-        needed = (scores + np.log(weights)[:, None]).argmax(axis=0)
-    return np.where((weights >= SMALLEST_WEIGHT) | np.isin(range(len(weights)), needed), weights, 0)

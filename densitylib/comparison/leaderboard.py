@@ -20,7 +20,7 @@ from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
 from densitylib.estimators.naming import all_settings, in_words
 from densitylib.estimators.parametric.density import british_spelling
-from densitylib.inference.bootstrap import Bootstrap, Estimate, n_refits
+from densitylib.inference.bootstrap import Bootstrap, Estimate
 
 ROWS_IN_HTML, ROWS_IN_REPR = 15, 5
 SHOWN_COLUMNS = ["model", "score", "gap", "gap_se", "close_to_best", "settings"]
@@ -95,7 +95,7 @@ class Leaderboard:
     split: Split
     row_scores: Mapping[str, RowScores]  # of the test rows, in the same order for every model
     tested_rows: int
-    _bootstraps: dict[tuple[str, int], Bootstrap] = field(default_factory=dict)
+    _bootstraps: dict[tuple[str, float], Bootstrap] = field(default_factory=dict)
 
     @property
     def best(self) -> AnyDensity:
@@ -140,23 +140,19 @@ class Leaderboard:
         """
         if not callable(statistic):
             raise DataError("The statistic is a function of a density, as in lambda d: d.mean().")
-        return self.bootstrap(model, level).estimate(statistic, level)
+        return self.bootstrap(model, level).estimate(statistic)
 
     def bootstrap(
         self, model: str = ENSEMBLE, level: float = 0.95, progress: Progress = no_progress
     ) -> Bootstrap:
         """What `estimate` uses, drawn once for each model. Its `refits` are densities."""
-        key, count = self.ranked_key(model), n_refits(level)
-        if (key, count) not in self._bootstraps:
-            self._bootstraps[key, count] = Bootstrap.draw(
-                self.models[key],
-                self.estimators[key],
-                self.data,
-                [self.split.seed],
-                count,
-                progress,
+        key = self.ranked_key(model)
+        if (key, level) not in self._bootstraps:
+            density, estimator = self.models[key], self.estimators[key]
+            self._bootstraps[key, level] = Bootstrap.draw(
+                density, estimator, self.data, [self.split.seed], level, progress
             )
-        return self._bootstraps[key, count]
+        return self._bootstraps[key, level]
 
     def difference(self, model: str, baseline: str) -> tuple[float, float]:
         """How far one model's score lies above another's, and the paired standard error.
@@ -237,7 +233,7 @@ def rank(
     ]
     table["parameters"] = [round(float(fit.parameter_count), 1) for fit in fits.values()]
     table["by_hand"] = table.index.isin(list(by_hand))
-    models = Refits(tuned, data, {ENSEMBLE: fits[ENSEMBLE]})
+    models = Refits(tuned, data, {ENSEMBLE: searches[ENSEMBLE].full_fit(None)})
     row_scores = {key: scores[key].rows for key in tuned}
     return Leaderboard(
         table, skipped, models, tuned, data, split, row_scores, validation.tested_rows

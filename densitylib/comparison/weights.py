@@ -4,11 +4,16 @@ Both methods are from Yao, Vehtari, Simpson and Gelman (2018), "Using stacking t
 predictive distributions", Bayesian Analysis 13(3).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices, sums_by
+from densitylib.core.arrays import Array, Indices, Interval, sums_by
+from densitylib.core.distributions.density import AnyDensity
+from densitylib.core.splits import Folds, Test, without
+from densitylib.core.tuning import GridSearch, validation_weights
 
 # These three were chosen by simulation, for a low KL divergence from known densities.
 TEMPERATURE = 2  # held-out sums are noisier than likelihoods, so their odds are softened
@@ -20,6 +25,49 @@ BOOTSTRAP_DRAWS = 200
 # A member this many standard errors and nats behind the leader wins no draw, so it is left out.
 HOPELESS_ERRORS, HOPELESS_NATS = 3.5, 10 * TEMPERATURE
 SMALLEST_PRIOR = 1e-4  # a member with less enters the stack only if it would improve the blend
+SMALLEST_WEIGHT = 0.01  # a lighter member costs more time than it gains score
+# This model gets weight 1/n, so that the ensemble is positive outside the range of the sample.
+DEFENSIVE_COMPONENT = "normal"
+
+
+class Weights(NamedTuple):
+    """One entry for each candidate of each member, in order."""
+
+    blend: Array
+    plausibility: Array  # the probability that it is the best single model; intervals draw on it
+
+
+def choose_weights(folds: Folds, test: Test, searches: Mapping[str, GridSearch]) -> Weights:
+    """From the validation rows that go with a `test` fold."""
+    names = [name for name, own in searches.items() for _ in own.candidates]
+    fits = [fit for own in searches.values() for fit in own.fits(without(test))]
+    validations = folds.validations(test)
+    scores = np.vstack([own.scores(validations) for own in searches.values()])
+    rows = validation_weights(folds, validations)
+    if folds.data.dimensions > 1:  # joint models suit different rows by many nats
+        weights = stacking_weights(scores, rows)
+        return Weights(_prune(weights, scores), weights)
+    n_params = np.array([fit.parameter_count for fit in fits])
+    n_candidates = np.array([len(searches[name].candidates) for name in names], float)
+    moments = partial(_finite_moments, fits, folds.data.spec.support)
+    weights, prior = one_column_weights(
+        scores, rows, n_params, n_candidates, moments, folds.split.seed
+    )
+    defensive = (np.array(names) == DEFENSIVE_COMPONENT) / folds.training(without(test)).n_eff
+    return Weights(_prune(weights, scores) + defensive, prior)
+
+
+def _finite_moments(fits: Sequence[AnyDensity], support: Interval, which: Indices) -> Array:
+    """For the fits in `which`, how many of the mean and variance exist within the bounds."""
+    indices = np.where(np.isinf(support), [fits[at].tail_indices() for at in which], np.inf)
+    return (indices.min(axis=1)[:, None] > [1, 2]).sum(axis=1)
+
+
+def _prune(weights: Array, scores: Array) -> Array:
+    """Drop the light members, except those that explain most of some row, as in a far tail."""
+    with np.errstate(divide="ignore"):
+        needed = (scores + np.log(weights)[:, None]).argmax(axis=0)
+    return np.where((weights >= SMALLEST_WEIGHT) | np.isin(range(len(weights)), needed), weights, 0)
 
 
 def stacking_weights(scores: Array, row_weights: Array, prior: Array | None = None) -> Array:
@@ -40,7 +88,7 @@ def one_column_weights(
     n_candidates: Array,
     n_moments: Callable[[Indices], Array],
     seed: int,
-) -> Array:
+) -> Weights:
     """Stacking, drawn towards pseudo-BMA+ weights that favour simple members.
 
     Models of one column differ too little for stacking alone. `n_candidates` counts the candidates
@@ -58,7 +106,7 @@ def one_column_weights(
     entered = entered[moments >= moments[prior[entered].argmax()]]
     pseudo_counts = PRIOR_ROWS * prior[entered] / prior[entered].sum()
     weights = stacking_weights(scores[entered], row_weights, pseudo_counts)
-    return sums_by(entered, weights, len(scores))
+    return Weights(sums_by(entered, weights, len(scores)), prior)
 
 
 def pseudo_bma_weights(scores: Array, row_weights: Array, log_prior: Array, seed: int) -> Array:

@@ -88,6 +88,7 @@ def n_refits(level: float) -> int:
 class Bootstrap:
     density: AnyDensity  # rounded, on a column of counts
     sample: Sample
+    level: float
     refits: Sequence[AnyDensity]
     resamples: Sequence[AnyDensity] = ()  # model-free; only for one column
 
@@ -102,11 +103,12 @@ class Bootstrap:
         estimator: Estimator | None,
         data: Observations,
         seeds: Sequence[int],
-        count: int = FEWEST_REFITS,
+        level: float = 0.95,
         progress: Progress = no_progress,
     ) -> Self:
         """`estimator` has every setting chosen. Without one, the density counts as known."""
         rng, density = np.random.default_rng([*seeds, 2]), as_recorded(density, data)
+        count = n_refits(level)
         progress(0.1, f"{count} refits")
         fits = [density] * (count + 1)
         if estimator:  # reweighting can leave too little of a rare value for some models
@@ -116,7 +118,7 @@ class Bootstrap:
         baseline, *refits = (as_recorded(fit, data) for fit in fits)
         sample = Sample(data)
         if data.dimensions > 1:
-            return cls(density, sample, refits)
+            return cls(density, sample, level, refits)
         progress(0.7, "the rows alone")
         points = replicates.grid(density, data)
         by_model = replicates.recentre(density, baseline, refits, points, data)
@@ -124,6 +126,7 @@ class Bootstrap:
         return cls(
             density,
             sample,
+            level,
             replicates.tabulate(points, by_model, density, refits),
             replicates.tabulate(points, by_rows, density),
         )
@@ -142,8 +145,8 @@ class Bootstrap:
 
         return Draws(stack([self.density])[0], stack(self.refits), stack(self.resamples))
 
-    def estimate(self, statistic: Callable[[Any], Any], level: float = 0.95) -> Estimate:
-        return self.evaluate(statistic).estimate(level)
+    def estimate(self, statistic: Callable[[Any], Any]) -> Estimate:
+        return self.evaluate(statistic).estimate(self.level)
 
     def refit_cdfs(self, x: Array) -> Array:
         """(refits, points)."""
