@@ -7,9 +7,9 @@ from scipy import ndimage, special
 
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
-from densitylib.inference.empirical import Empirical
 
 POINTS = 360
 MAX_BARS = 45  # counts that span more values than this are drawn as a curve

@@ -9,6 +9,7 @@ import pandas as pd
 
 from densitylib.core.arrays import Array, Mask
 from densitylib.core.data.compression import is_unit, unit_weights
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.univariate import UnivariateDensity
@@ -17,7 +18,6 @@ from densitylib.core.fitting import complete_density, fit_folds
 from densitylib.core.observe import Recording
 from densitylib.core.progress import Progress, no_progress
 from densitylib.core.tuning import Tuned
-from densitylib.inference.empirical import Empirical
 from densitylib.inference.estimates import align, find_mle_estimator
 
 N_SAMPLES = 199  # with the data they make 200, so that levels 0.05 and 0.01 are attained exactly

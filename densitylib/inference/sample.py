@@ -6,8 +6,8 @@ import numpy as np
 
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.data.observations import Observations
-from densitylib.inference.empirical import Empirical
 
 WITHIN_CELL = (np.arange(32) + 0.5) / 32 - 0.5  # even points across a cell of width 1
 CENSORED_NODES = 2000

@@ -3,12 +3,12 @@ import pytest
 from scipy import special, stats
 
 import densitylib as dl
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.observe import observe
 from densitylib.core.splits import Split
 from densitylib.core.tuning import tune
 from densitylib.estimators.parametric.continuous import CONTINUOUS
 from densitylib.estimators.parametric.estimator import Parametric
-from densitylib.inference.empirical import Empirical
 from densitylib.inference.estimates import Estimates, summary
 from densitylib.inference.goodness_of_fit import statistics
 from tests.data import COLUMNS, rng, two_humps

@@ -7,7 +7,7 @@ import numpy as np
 from densitylib.analysis.plot_data import Line, PlotData
 from densitylib.core.arrays import Interval
 from densitylib.core.caching import cached_property
-from densitylib.inference.empirical import Empirical
+from densitylib.core.data.empirical import Empirical
 
 REACH = 3  # widths of the usual axis; any further, and the curve would be a spike
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
-from densitylib.inference.empirical import Empirical
 from densitylib.inference.sample import finite_ends
 
 LEVELS = 10.0 ** -np.arange(1, 8)

@@ -8,10 +8,10 @@ import pandas as pd
 from densitylib.analysis.groups.levels import Group, Levels, proportions
 from densitylib.core import digits
 from densitylib.core.arrays import Array, Interval
+from densitylib.core.data.empirical import Empirical
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.progress import Progress
-from densitylib.inference.empirical import Empirical
 
 QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}
 _LEVELS = np.array(list(QUARTILES.values()))
