@@ -18,7 +18,7 @@ NOISE_DIGITS = 9  # scores that agree to these decimals belong to the same model
 
 
 class HeldOutScores(NamedTuple):
-    rows: RowScores  # with the floor mixed in
+    rows: RowScores  # with the floor mixed in; the weights add up to the independent rows
     floored: float  # the weight of the rows whose score is mostly the floor's
 
 
@@ -50,7 +50,8 @@ class CrossValidation:
         fit = search.full_fit if full_fits else search.density
         densities: list[AnyDensity] = [fit(test) for test in self.tests]
         parts, floored = zip(*map(Scorer.score, self._scorers, densities), strict=True)
-        return HeldOutScores(RowScores.concatenate(parts), sum(floored))
+        scores, weights = RowScores.concatenate(parts)
+        return HeldOutScores(RowScores(scores, weights / self.folds.design_effect), sum(floored))
 
 
 def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:

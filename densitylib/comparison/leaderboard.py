@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from densitylib.comparison.cross_validation import CrossValidation, standings
 from densitylib.comparison.ensemble import ENSEMBLE, Ensemble
 from densitylib.comparison.models import competitors
+from densitylib.core.data import copies
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
@@ -187,12 +189,14 @@ class Leaderboard:
 
     def __repr__(self) -> str:
         top = self.table.head(ROWS_IN_REPR)[["score", "gap", "gap_se", "close_to_best"]]
-        return f"Leaderboard: {self._title()}\n{top.rename_axis(None).round(4)}"
+        text = f"Leaderboard: {self._title()}\n{top.rename_axis(None).round(4)}"
+        return f"{text}\n{fill(copies.note(self.data), 80)}".rstrip()
 
     def _repr_html_(self) -> str:
         top = self.table.head(ROWS_IN_HTML)[SHOWN_COLUMNS].rename_axis(None)
         top = top.rename_axis(columns=self._title())
-        return top.to_html(float_format="{:.4f}".format, border=0)
+        note = copies.note(self.data)
+        return top.to_html(float_format="{:.4f}".format, border=0) + f"<p>{note}</p>" * bool(note)
 
 
 @one_thread()

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from densitylib.core.arrays import Mask
 from densitylib.core.caching import cached_property
+from densitylib.core.data import copies
 from densitylib.core.data.compression import is_unit
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
@@ -17,6 +19,7 @@ from densitylib.core.scoring import Scorer
 KFOLD_UP_TO = 20_000  # cells of the table; with more, one test fold is precise enough
 ONE_VALIDATION_FROM = 200_000  # rows; with as many, one fold is enough to choose settings on
 JOINT_VALIDATION_ROWS = 3000  # in one fold; several columns cannot be compressed
+SCARCE_ROWS = 100  # with more, chance shares them between the folds evenly enough
 FEWEST_FOLDS, MOST_FOLDS = 3, 10  # one each must train, validate and test
 
 FoldIds = NDArray[np.uint8]
@@ -108,12 +111,18 @@ class Folds:
         return self.training(frozenset(range(self.n_folds)) - {fold})
 
     def scorer(self, fold: Fold) -> Scorer:
-        """Of the fold's validation rows."""
+        """Of the fold's validation rows, whose weights add up to their effective number."""
         if fold not in self._scorers:
             rows = self.held_out(fold.scored)
             rows = rows if rows.dimensions == 1 else rows.subsample(JOINT_VALIDATION_ROWS)
+            if self.design_effect > 1:
+                rows = replace(rows, weights=rows.weights / self.design_effect)
             self._scorers[fold] = Scorer(rows, self.training(fold.left_out), n_fine_nodes(rows))
         return self._scorers[fold]
+
+    @cached_property
+    def design_effect(self) -> float:
+        return copies.design_effect(self.data)
 
     @cached_property
     def assignment(self) -> tuple[Observations, FoldIds]:
@@ -123,10 +132,27 @@ class Folds:
         rows, rng = self.data.expand_counts(), np.random.default_rng(self.split.seed)
         if not (rows.survey or is_unit(rows.weights)):
             return self._divide_counts(rng)
-        if len(rows) > KFOLD_UP_TO and not self.split.last_rows:
-            return rows, rng.integers(self.n_folds, size=len(rows), dtype=np.uint8)
-        ids = (np.arange(len(rows)) * self.n_folds // len(rows)).astype(np.uint8)
-        return rows, ids if self.split.last_rows else rng.permutation(ids)
+        scarce, bundles = _scarce(rows), copies.bundles(self.data)
+        if bundles is None:
+            return rows, self._deal(scarce, rng)
+        return rows, self._deal(np.bincount(bundles, scarce) > 0, rng)[bundles]
+
+    def _deal(self, scarce: Mask, rng: np.random.Generator) -> FoldIds:
+        """A fold for each row, or for each bundle of copies. The `scarce` ones are stratified."""
+        size, last_rows = len(scarce), self.split.last_rows
+        if scarce.any() and not last_rows:
+            turns, ids = self._in_turn(size), np.empty(size, np.uint8)
+            ids[scarce], ids[~scarce] = map(rng.permutation, np.split(turns, [scarce.sum()]))
+            return ids
+        if size > KFOLD_UP_TO and not last_rows:
+            return rng.integers(self.n_folds, size=size, dtype=np.uint8)
+        ids = (np.arange(size) * self.n_folds // size).astype(np.uint8)
+        return ids if last_rows else rng.permutation(ids)
+
+    def _in_turn(self, size: int) -> FoldIds:
+        """Alternate folds come first, since neighbours are left out of a training set together."""
+        folds = np.arange(self.n_folds, dtype=np.uint8)
+        return np.tile(np.append(folds[::2], folds[1::2]), size // self.n_folds + 1)[:size]
 
     @property
     def row_ids(self) -> FoldIds:
@@ -146,5 +172,21 @@ class Folds:
         else:
             even = np.full(self.n_folds, 1 / self.n_folds)
             divided = rng.multinomial(counts.astype(np.int64), even).astype(float)
+            scarce = _scarce(self.data)
+            rows = np.repeat(np.flatnonzero(scarce), counts[scarce].astype(np.intp))
+            divided[scarce] = 0
+            np.add.at(divided, (rows, rng.permutation(self._in_turn(len(rows)))), 1)
         row, fold = np.nonzero(divided)
         return replace(self.data.take(row), weights=divided[row, fold]), fold.astype(np.uint8)
+
+
+def _scarce(rows: Observations) -> Mask:
+    """The rows that are neither censored nor on a point mass, if few. Every fit needs some."""
+    plain = rows.low == rows.high if rows.censored else np.ones(len(rows), bool)
+    for mass in rows.spec.point_masses:
+        plain &= ~rows.spec.on_mass(rows.values, mass)
+    few = (
+        not plain.all()
+        and (plain.sum() if rows.survey else rows.weights[plain].sum()) < SCARCE_ROWS
+    )
+    return plain & few
