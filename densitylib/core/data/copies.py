@@ -68,8 +68,8 @@ def _copy_factor(data: Observations) -> int:
     counts = data.ordered.weights if data.dimensions == 1 else np.bincount(_labels(data))
     if len(counts) > NEARLY_ALL * len(data):
         return 1
-    sizes, rows = np.unique(counts, return_counts=True)
-    factors = np.arange(2, np.quantile(counts, 1 - NEARLY_ALL, method="higher") + 1)
+    sizes, rows = np.unique(counts.astype(np.intp), return_counts=True)
+    factors = np.arange(2, int(np.quantile(counts, 1 - NEARLY_ALL, method="higher")) + 1)
     misses = (sizes % factors[:, None] > 0) @ rows
     # By chance, a factor divides at most half of the counts.
     fits = (misses <= (1 - NEARLY_ALL) * len(counts)) & (bdtr(misses, len(counts), 0.5) < CHANCE)
@@ -129,7 +129,7 @@ def _copied_rows(data: Observations, labels: Indices) -> Mask:
     distinct = np.empty((len(counts), data.dimensions))
     distinct[labels] = data.low
     steps = np.array([spec.recorded_step for spec in data.specs])
-    rounded = np.flatnonzero(steps)
+    rounded = np.flatnonzero(steps).tolist()
     distinct[:, rounded] = np.round((distinct - distinct[0])[:, rounded] / steps[rounded])
     keys, has_neighbour = _keys(distinct), np.zeros(len(counts), bool)
     for at in rounded:
@@ -147,14 +147,14 @@ def _labels(data: Observations) -> Indices:
     return data.cached("labels", lambda: pd.factorize(_keys(table))[0])
 
 
-def _keys(table: Array) -> NDArray[np.uint64]:
+def _keys(table: Array) -> NDArray[np.int64]:
     """A hash of each row. It is a sum over the columns, so that one can be exchanged."""
-    keys = np.zeros(len(table), np.uint64)
+    keys = np.zeros(len(table), np.int64)
     for at, column in enumerate(table.T):
         keys += _hash(column, at)
     return keys
 
 
-def _hash(column: Array, at: int) -> NDArray[np.uint64]:
+def _hash(column: Array, at: int) -> NDArray[np.int64]:
     unsigned_zeros = column + 0.0
-    return pd.util.hash_array(pd.util.hash_array(unsigned_zeros) + np.uint64(at))
+    return pd.util.hash_array(pd.util.hash_array(unsigned_zeros) + np.uint64(at)).view(np.int64)
