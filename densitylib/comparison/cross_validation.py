@@ -1,5 +1,6 @@
 """The one cross-validation: each model is tuned and fitted without a fold, and scored on it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from densitylib.core.tuning import Search, Tuner
 
 TEST_NODES = 4096  # a larger test fold is compressed to about this many rows
 CLOSE = 2  # paired standard errors, which is about a 95% interval
+# The sd, in nats over all test rows, that other training rows would add to a gap. Row-by-row errors
+# miss it. With it, two errors covered 94% or more of simulated gaps of every size.
+TRAINING_NOISE = 2.0
 NOISE_DIGITS = 9  # scores that agree to these decimals belong to the same model
 
 
@@ -54,6 +58,14 @@ class CrossValidation:
         return HeldOutScores(RowScores(scores, weights / self.folds.design_effect), sum(floored))
 
 
+def paired_difference(own: RowScores, other: RowScores) -> tuple[float, float]:
+    """The mean difference of two models' scores, and its standard error."""
+    differences, weights = own.minus(other)
+    mean, error = mean_and_error(differences, weights)
+    training = TRAINING_NOISE / weights.sum() if differences.round(NOISE_DIGITS).any() else 0.0
+    return mean, math.hypot(error, training)
+
+
 def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:
     """Best first: score, score_se, gap, gap_se, close_to_best and floored."""
     means = {key: mean_and_error(*own.rows) for key, own in results.items()}
@@ -61,7 +73,7 @@ def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:
     order = sorted(results, key=lambda key: round(first - means[key][0], NOISE_DIGITS))
     top = results[order[0]].rows
     table = pd.DataFrame(
-        [(*means[key], *mean_and_error(*top.minus(results[key].rows))) for key in order],
+        [(*means[key], *paired_difference(top, results[key].rows)) for key in order],
         index=pd.Index(order, name="key"),
         columns=["score", "score_se", "gap", "gap_se"],
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from densitylib.comparison.cross_validation import CrossValidation, standings
+from densitylib.comparison.cross_validation import CrossValidation, paired_difference, standings
 from densitylib.comparison.ensemble import ENSEMBLE, Ensemble
 from densitylib.comparison.models import competitors
 from densitylib.core.data import copies
@@ -17,7 +17,7 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator, RegistryEntry
 from densitylib.core.fitting import fit_one
 from densitylib.core.progress import Progress, no_progress
-from densitylib.core.scoring import RowScores, mean_and_error
+from densitylib.core.scoring import RowScores
 from densitylib.core.splits import Folds, Split
 from densitylib.core.threads import one_thread
 from densitylib.estimators.naming import all_settings, in_words
@@ -106,9 +106,13 @@ class Leaderboard:
 
     @property
     def simplest_close(self) -> str:
-        """The key of the model with the fewest parameters among those close to best."""
-        close = self.table[self.table.close_to_best]
-        return str(close.parameters.round().idxmin())
+        """The key of the single model with the fewest parameters among those close to best.
+
+        Of equally simple ones, a named family comes first. With none, it is the ensemble's key.
+        """
+        close = self.table[self.table.close_to_best].drop(ENSEMBLE, errors="ignore")
+        close = close.sort_values("method", key=lambda own: own != "Parametric", kind="stable")
+        return str(close.parameters.round().idxmin()) if len(close) else ENSEMBLE
 
     def estimate(
         self, statistic: Callable[[Any], Any], model: str = ENSEMBLE, level: float = 0.95
@@ -168,7 +172,7 @@ class Leaderboard:
         True
         """
         own, other = (self.row_scores[self.ranked_key(key)] for key in (model, baseline))
-        return mean_and_error(*own.minus(other))
+        return paired_difference(own, other)
 
     def ranked_key(self, model: str) -> str:
         """The model's key in `table`. Raises `DataError` with the reason if it is not there."""

@@ -17,6 +17,7 @@ from densitylib.core.errors import DataError
 from densitylib.core.scoring import Scorer
 
 KFOLD_UP_TO = 20_000  # cells of the table; with more, one test fold is precise enough
+NESTED_UP_TO = 500  # rows; with more, twice the validation is not worth a third more time
 ONE_VALIDATION_FROM = 200_000  # rows; with as many, one fold is enough to choose settings on
 JOINT_VALIDATION_ROWS = 3000  # in one fold; several columns cannot be compressed
 SCARCE_ROWS = 100  # with more, chance shares them between the folds evenly enough
@@ -91,8 +92,17 @@ class Folds:
             enough = self.is_kfold or self._size > ONE_VALIDATION_FROM
             return tests if enough else tests + self.validations(self.tests[0])
         # A fold and its neighbour share one training set, which halves the fits.
-        neighbours = [test - 1, test + 1] if self.is_kfold else [test - 1]
-        return [Fold(frozenset({test, n % self.n_folds}), n % self.n_folds) for n in neighbours]
+        neighbours = dict.fromkeys((test + step) % self.n_folds for step in self._steps)
+        return [Fold(frozenset({test, n}), n) for n in neighbours]
+
+    @cached_property
+    def _steps(self) -> tuple[int, ...]:
+        """From a test fold to those that validate for it. Of five, four are all the others."""
+        if not self.is_kfold:
+            return (-1,)
+        small = self._size <= NESTED_UP_TO and self.data.dimensions == 1
+        # Two scarce rows lie two folds apart, and no training set may lack both.
+        return (-1, 1, -2, 2) if small and not _scarce(self.data).any() else (-1, 1)
 
     def training_sets(self, tests: Iterable[Test]) -> list[frozenset[int]]:
         """The folds left out by each fit that tuning and fitting without these `tests` needs."""

@@ -11,6 +11,7 @@ from scipy import stats
 import densitylib as dl
 from densitylib.comparison.cross_validation import CrossValidation
 from densitylib.core.observe import observe
+from densitylib.core.scoring import mean_and_error
 from densitylib.core.splits import Folds, Split
 from tests.data import rng, two_humps
 
@@ -18,8 +19,9 @@ SPIKY = ("KDE", "Histogram", "Mixture", "Log-spline")
 
 
 def beats(board, key):
-    """The models that are ahead of `key` by over two standard errors of that pair."""
-    gains = np.array([board.difference(other, key) for other in board.table.index])
+    """The models that are ahead of `key` by over two row-by-row errors of that pair."""
+    pairs = (board.row_scores[other].minus(board.row_scores[key]) for other in board.table.index)
+    gains = np.array([mean_and_error(*pair) for pair in pairs])
     return board.table[gains[:, 0] > 2 * gains[:, 1] + 1e-9]
 
 
@@ -47,10 +49,26 @@ def test_scores_and_paired_errors_match_a_naive_cross_validation():
     assert table.score["lognormal"] == pytest.approx(lognormal.mean(), abs=0.003)
     assert table.score_se["lognormal"] == pytest.approx(stats.sem(lognormal), rel=0.03)
     two = dl.compare(x, models=["normal", "lognormal"])
-    paired = (lognormal - normal).mean(), stats.sem(lognormal - normal)
+    paired = (lognormal - normal).mean(), np.hypot(stats.sem(lognormal - normal), 2 / 200)
     assert two.difference("lognormal", "normal") == pytest.approx(paired, abs=0.005)
     gap = two.difference(two.table.index[0], "normal")
     assert tuple(two.table.loc["normal", ["gap", "gap_se"]]) == pytest.approx(gap)
+
+
+def test_two_errors_cover_the_gap_between_similar_models():
+    """Row-by-row errors alone cover about 80% here."""
+    samples = (rng(seed).gamma(2.5, 3, 60) for seed in range(60))
+    boards = (dl.compare(x, models=["gamma", "weibull"]) for x in samples)
+    gaps, errors = np.transpose([board.difference("gamma", "weibull") for board in boards])
+    assert np.mean(np.abs(gaps - gaps.mean()) < 2 * errors) >= 0.95
+
+
+def test_a_small_samples_ensemble_is_weighted_on_every_row_but_those_it_is_tested_on():
+    folds = Folds(observe(two_humps(300)), Split())
+    for test in [None, *folds.tests]:
+        validations = folds.validations(test)
+        assert {fold.scored for fold in validations} == set(range(5)) - {test}
+        assert all(fold.left_out == {fold.scored, test} - {None} for fold in validations)
 
 
 @pytest.mark.parametrize("last_rows", [False, True])
