@@ -3,7 +3,6 @@
 import streamlit as st
 
 from densitylib.comparison.ensemble import ENSEMBLE
-from densitylib.comparison.verdict import headline
 from densitylib.figures import fit
 from densitylib.tables.samples import SAMPLES
 from densitylib.ui.sections.data import description, file_report, filters
@@ -38,11 +37,10 @@ with chart:
         description.facts(workspace, data)
         plot_data = views.axis_choice(workspace)
     board = workspace.board()
-    best = standings.curve(board, ENSEMBLE)._replace(
-        label="Recommended: an ensemble of the leaders"
-    )
+    best = standings.curve(board, ENSEMBLE)._replace(label="Ensemble (recommended)")
     description.offer_censoring(workspace)
-    st.markdown(f"**{headline(board)}**")
+    standings.warn_of_copies(workspace)
+    standings.story(board)
     controls.show(fit.density(plot_data, views.with_truth(workspace, [best])))
     views.density_notes(plot_data)
     file_report.notes(workspace.table)

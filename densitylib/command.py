@@ -9,9 +9,10 @@ import pandas as pd
 
 from densitylib.analysis.answers import questions
 from densitylib.analysis.answers.questions import Answer
+from densitylib.analysis.verdict import verdict
 from densitylib.comparison.leaderboard import Leaderboard, rank
-from densitylib.comparison.verdict import gap_meaning, headline
 from densitylib.core import digits
+from densitylib.core.data import copies
 from densitylib.core.errors import DataError
 from densitylib.core.fitting import as_recorded
 from densitylib.core.splits import Split
@@ -92,6 +93,7 @@ def _document(board: Leaderboard, key: str, answers: list[Answer]) -> dict[str, 
     document = {
         "columns": board.data.names,
         "rows": len(board.data),
+        "verdict": verdict(board)._asdict() | {"copies": copies.note(board.data)},
         "table": json.loads(table),
         "skipped": board.skipped,
     }
@@ -112,7 +114,7 @@ def _print(board: Leaderboard, key: str, answers: list[Answer], n_rows: int) -> 
     print(f"{', '.join(data.names)}: {used}, {left_out:,} left out")
     for _, name, reason in data.set_aside:
         print(f"Set aside: “{name}” {reason}.")
-    print(headline(board), gap_meaning(board), "", sep="\n")
+    print(*filter(None, [copies.note(data), *verdict(board)]), "", sep="\n")
     shown = board.table.drop(columns=["model", "method", "by_hand"]).rename_axis(None)
     formats = {"float_format": "{:.4f}".format, "formatters": {"parameters": "{:.0f}".format}}
     print(shown.to_string(**formats), end="\n\n")

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from densitylib.comparison.ensemble import ENSEMBLE
-from densitylib.comparison.verdict import gap_meaning, headline
 from densitylib.estimators.registry import models
 from densitylib.figures import fit, scores
 from densitylib.figures.style import SHORT
@@ -15,7 +14,7 @@ from densitylib.ui.widgets import column_picker, controls, standings, views
 from densitylib.ui.widgets.export import export_menu
 
 workspace = page.open_page("leaderboard", one_column=False)
-verdict = st.container(gap=None)
+verdict = st.container()
 gaps, overlay = st.columns([2, 3], gap="medium")
 options = st.container(horizontal=True, vertical_alignment="center")
 
@@ -35,7 +34,8 @@ if joint:
 
 with verdict:
     board = workspace.board()
-    st.markdown(f"**{headline(board)}** {gap_meaning(board)}")
+    standings.warn_of_copies(workspace)
+    standings.story(board, gaps=True)
 rows = board.table if everything else standings.shortlist(workspace, board)
 ticked = standings.table(workspace, rows)
 st.caption(

@@ -4,7 +4,7 @@ import streamlit as st
 
 from densitylib.ui.sections.multivariate import components, planes, relations, samples
 from densitylib.ui.shell import page
-from densitylib.ui.widgets import column_picker, controls, method
+from densitylib.ui.widgets import column_picker, controls, method, standings
 
 VIEWS = {
     "Contours": planes.contours,
@@ -25,10 +25,13 @@ with side, st.popover("Columns", icon=":material/view_column:", width="stretch")
 page.name_columns(workspace)
 
 with chart:
-    data = workspace.data
+    standings.warn_of_copies(workspace)
     view, tab = controls.tabs("joint_view", list(VIEWS))
     with tab:
         VIEWS[view](workspace, side)
+    with (advice := controls.section("joint_verdict", "Which model to use")):
+        if advice.open:  # it takes a fit of every model
+            standings.story(workspace.board())
     method.explanation("multivariate")
 
 with side:

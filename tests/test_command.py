@@ -22,6 +22,18 @@ def test_compare_prints_the_leaderboard_of_a_measurement(capsys):
     assert "Not ranked: poisson" in printed
 
 
+def test_compare_gives_the_verdict_and_warns_of_a_repeated_table(capsys, tmp_path):
+    SAMPLES["penguins"].load().iloc[[*range(344)] * 2].to_csv(
+        file := tmp_path / "a.csv", index=False
+    )
+    main(arguments := ["compare", str(file), "--column=flipper_length_mm"])
+    printed = capsys.readouterr().out
+    assert "pasted in 2 times" in printed
+    assert "Shape: two humps" in printed
+    main([*arguments, "--json"])
+    assert all(said in printed for said in json.loads(capsys.readouterr().out)["verdict"].values())
+
+
 @pytest.mark.parametrize("columns", [["body_mass_g"], ["body_mass_g", "bill_depth_mm"]])
 def test_json_has_the_librarys_numbers(capsys, columns):
     main(["compare", PENGUINS, "--json", *(f"--column={name}" for name in columns)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from densitylib.tables.samples import SAMPLES
-from tests.driving import control, has_chart, open_app, study_of
+from tests.driving import control, has_chart, open_app, study_of, visit
 
 NUMBERS = np.random.default_rng(0).gamma(3, 2, 200).round(2)
 
@@ -19,7 +19,20 @@ def facts(app):
 def test_every_sample_opens_on_a_chart_and_a_sentence(sample):
     app = open_app("", sample)
     assert has_chart(app)
-    assert any("predicts unseen rows best" in item.value for item in app.markdown)
+    assert any("Use the ensemble" in own.value and "Shape:" in own.value for own in app.markdown)
+
+
+def test_the_pages_tell_one_story_and_warn_of_a_repeated_table():
+    rows = [f"{x},{y}" for x, y in zip(NUMBERS, np.roll(NUMBERS, 1) + NUMBERS, strict=True)]
+    app, stories = open_app("", content=csv("dose,![x](http://127.0.0.1/x)", rows * 2)), []
+    for address in ("", "leaderboard", "multivariate"):
+        assert "pasted in 2 times" in visit(app, address).warning[0].value
+        stories += [own.value for own in app.markdown if "Use the ensemble" in own.value]
+    assert "skewed to the right" in stories[0]
+    assert stories[1].startswith(stories[0])
+    app.session_state["section:joint_verdict"] = True
+    (joint,) = (own.value for own in app.run().markdown if "Use the ensemble" in own.value)
+    assert "` “![x](http://127.0.0.1/x)” ` rises with “dose”" in joint
 
 
 def test_the_default_column_is_a_measurement():

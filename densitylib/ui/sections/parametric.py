@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from densitylib.analysis.verdict import clearly_behind
 from densitylib.comparison.leaderboard import Leaderboard
-from densitylib.comparison.verdict import clearly_behind
 from densitylib.core import digits
 from densitylib.estimators.parametric.density import FAMILIES
 from densitylib.figures import inference

@@ -6,9 +6,11 @@ from itertools import cycle
 import pandas as pd
 import streamlit as st
 
+from densitylib.analysis.verdict import verdict
 from densitylib.comparison.ensemble import ENSEMBLE
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core import digits
+from densitylib.core.data import copies
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.figures.fit import Curve
 from densitylib.figures.style import DASHES, model_colours
@@ -27,7 +29,7 @@ HEADINGS = {
     ),
     "score_se": ("± score", "The standard error of the score."),
     "gap": ("Gap", "How far the score lies below the best."),
-    "gap_se": ("± gap", "The standard error of the gap, paired row by row."),
+    "gap_se": ("± gap", "The standard error of the gap, for other test and training rows."),
     "settings": ("Settings", "Chosen on validation rows, unless the model was set by hand."),
     "parameters": (
         "Parameters",
@@ -40,6 +42,18 @@ HEADINGS = {
     ),
     "method": ("Method", None),
 }
+
+
+def story(board: Leaderboard, gaps: bool = False) -> None:
+    """The verdict, and with `gaps` what the scores mean."""
+    said = verdict(board)
+    advice, simplest, shape = map(text.literal, (said.advice, said.simplest, said.shape))
+    st.markdown(f"**{advice}** {simplest}  \n{shape} {text.literal(said.gaps) * gaps}")
+
+
+def warn_of_copies(workspace: Workspace) -> None:
+    if note := copies.note(workspace.data):
+        st.warning(note, icon=":material/content_copy:")
 
 
 def _ticked(workspace: Workspace) -> tuple[str, ...] | None:
