@@ -14,7 +14,6 @@ from densitylib.comparison.leaderboard import Leaderboard, rank
 from densitylib.core import digits
 from densitylib.core.data import copies
 from densitylib.core.errors import DataError
-from densitylib.core.fitting import as_recorded
 from densitylib.core.splits import Split
 from densitylib.tables.columns import column_named, commonest_levels, measurements
 from densitylib.tables.reading import read_table
@@ -32,7 +31,7 @@ def compare(options: Namespace) -> None:
     key = board.ranked_key(options.model)
     answers = _answers(board, key, options)
     if options.save:
-        options.save.write_text(as_recorded(board.models[key], board.data).to_json(), "utf-8")
+        options.save.write_text(board.models[key].to_json(), "utf-8")
     if options.json:
         print(json.dumps(_document(board, key, answers), indent=2))
     else:
@@ -98,8 +97,14 @@ def _document(board: Leaderboard, key: str, answers: list[Answer]) -> dict[str, 
         "skipped": board.skipped,
     }
     listed = [
-        {"question": own.question, "model": key, "value": own.value}
-        | dict(zip(("low", "high"), own.interval, strict=True))
+        {"question": own.question, "model": key}
+        # JSON has no infinity, so null stands where the data set no limit.
+        | {
+            name: number if np.isfinite(number) else None
+            for name, number in zip(
+                ("value", "low", "high"), (own.value, *own.interval), strict=True
+            )
+        }
         | {"extrapolated": own.extrapolated}
         for own in answers
     ]

@@ -42,7 +42,7 @@ def memberships(density: UnivariateDensity, data: Observations) -> Array:
         )
         probabilities = np.exp(logs - log_sum_exp(logs)).T
     for mass in data.spec.point_masses:
-        probabilities[data.spec.on_mass(data.values, mass)] = np.nan
+        probabilities[data.on_mass(mass)] = np.nan
     return probabilities
 
 

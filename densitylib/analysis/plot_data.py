@@ -110,6 +110,8 @@ class PlotData:
     def curve(self, density: UnivariateDensity) -> Line:
         """The mean density between neighbouring grid points, so that no spike is missed."""
         edges = self.grid
+        spikes = self.as_masses or (self.sharp and self.data.spec.heaped)
+        density = density if spikes else density.curve()
         at = np.array([mass for mass, _ in self.masses])
         jumps = density.probability(np.nextafter(at, -np.inf) - 1e-300, at) if at.size else at
         heights = self._heights(

@@ -7,17 +7,19 @@ from typing import Self
 import numpy as np
 
 from densitylib.comparison.weights import choose_weights
+from densitylib.core.arrays import Interval
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.mixture import mixture_of
-from densitylib.core.distributions.wrappers import Rounded, Truncated
+from densitylib.core.distributions.wrappers import Rounded
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator, RegistryEntry
-from densitylib.core.fitting import complete_fit, fit_where_possible
+from densitylib.core.fitting import as_recorded, complete_fit, fit_where_possible, within_bounds
 from densitylib.core.splits import Split, Test, without
 from densitylib.core.tuning import GridSearch, Search, Tuner, tune
 
 ENSEMBLE = "ensemble"
+ROWS_TO_TRUST_ZERO = 100  # with as many and none negative, a cut at zero moves no answer by much
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Ensemble(Estimator):
 
     members: tuple[tuple[str, Estimator], ...]
     weights: tuple[float, ...] | None = None
+    alternatives: tuple[tuple[Estimator, float], ...] = ()  # see `plausible`
 
     @classmethod
     def of_models(cls, models: Mapping[str, RegistryEntry]) -> Self:
@@ -41,6 +44,9 @@ class Ensemble(Estimator):
     def chosen(self, data: Observations) -> dict[str, float]:
         return {"models": len({name for name, _ in self.members})}
 
+    def plausible(self) -> Sequence[tuple[Estimator, float]]:
+        return self.alternatives
+
     def needs_tuning(self, data: Observations) -> bool:
         return self.weights is None
 
@@ -50,7 +56,7 @@ class Ensemble(Estimator):
     def fit(self, data: Observations) -> AnyDensity:
         if self.weights is None:
             return tune(self, data, Split()).density
-        return self.fit_all([self], [data])[0][0]
+        return as_recorded(self.fit_all([self], [data])[0][0], data)
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
@@ -64,13 +70,15 @@ class Ensemble(Estimator):
             raise DataError("No member of the ensemble can be fitted.")
         fits, names = [fits[at] for at in kept], tuple(self.members[at][0] for at in kept)
         spec, weights = data.spec, np.array(self.weights)[kept]
-        low, high = spec.support
-        pieces = [(a, b) for a, b in spec.continuous_support if a < high and b > low]
-        window = tuple((max(a, low), min(b, high)) for a, b in pieces)
-        if data.dimensions == 1 and np.isfinite(window).any():
-            fits = [Truncated(fit, window) for fit in fits]
+        if data.dimensions == 1:
+            fits = [within_bounds(fit, data, _bounds(data)) for fit in fits]
         mixture = mixture_of(fits, weights / weights.sum(), names)
         return Rounded(mixture) if spec.counts else mixture
+
+
+def _bounds(data: Observations) -> Interval:
+    guessed, (low, high) = data.spec.bounds, data.spec.firm_bounds
+    return (max(low, guessed[0]) if data.n_eff >= ROWS_TO_TRUST_ZERO else low), high
 
 
 class WeightSearch(Search):
@@ -80,7 +88,8 @@ class WeightSearch(Search):
         self.folds, self.searches, reasons = tuner.folds, dict[str, GridSearch](), []
         for name, member in ensemble.members:
             try:
-                self.searches[name] = tuner.grid_search(member)
+                if own := member.without_unit_limits(self.folds.data):
+                    self.searches[name] = tuner.grid_search(own)
             except DataError as reason:
                 reasons.append(str(reason))
         if not self.searches:
@@ -94,14 +103,25 @@ class WeightSearch(Search):
         (ensemble, fits), data = self._choose(test), self.folds.training(without(test))
         return complete_fit(ensemble, ensemble.blend(fits, data), data)
 
+    def full_fit(self, test: Test) -> AnyDensity:
+        """Scores are of the curve: rounding changes no cell, and heaps would reward memorising."""
+        (ensemble, fits), data = self._choose(test), self.folds.training(without(test))
+        return complete_fit(ensemble, as_recorded(ensemble.blend(fits, data), data), data)
+
     def _choose(self, test: Test) -> tuple[Ensemble, list[AnyDensity]]:
         if test not in self._chosen:
             searches = self.searches.items()
             members = [(name, each) for name, own in searches for each in own.candidates]
             fits = [fit for _, own in searches for fit in own.fits(without(test))]
-            weights, _ = choose_weights(self.folds, test, self.searches)
+            weights, plausibility = choose_weights(self.folds, test, self.searches)
             kept = np.flatnonzero(weights)
             normalised = tuple((weights[kept] / weights[kept].sum()).tolist())
-            ensemble = Ensemble(tuple(members[at] for at in kept), normalised)
+            # A Bayesian model repeats a family that is there already.
+            plausibility = plausibility * [own.method != "Bayesian" for _, own in members]
+            alternatives = tuple(
+                (members[at][1], float(plausibility[at] / plausibility.sum()))
+                for at in np.flatnonzero(plausibility)
+            )
+            ensemble = Ensemble(tuple(members[at] for at in kept), normalised, alternatives)
             self._chosen[test] = ensemble, [fits[at] for at in kept]
         return self._chosen[test]

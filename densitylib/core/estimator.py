@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity, Density
+from densitylib.core.distributions.transforms import takes_one_as_bound
 from densitylib.core.errors import DataError
 from densitylib.core.settings import Setting
 
@@ -74,6 +75,18 @@ class Estimator(ABC):
         if not all(isinstance(fit, Density) for row in fits for fit in row):
             raise TypeError(f"{type(self).__name__}.fit must return a densitylib Density.")
         return fits
+
+    def without_unit_limits(self, data: Observations) -> Self | None:
+        """For an ensemble: the estimator that does not take 1 for a bound. None if there is none.
+
+        Named by a person, a model of proportions may. In an ensemble it would make the answers
+        depend on the units.
+        """
+        return None if takes_one_as_bound(getattr(self, "scale", ""), data) else self
+
+    def plausible(self) -> Sequence[tuple["Estimator", float]]:
+        """The single models that the truth may be, each with its probability, for intervals."""
+        return ()
 
     def chosen(self, data: Observations) -> dict[str, float]:
         """A candidate's tuned settings, for display. The first is the validation curve's axis."""

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from densitylib.core.arrays import Interval
 from densitylib.core.data.multivariate import selected
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
-from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
+from densitylib.core.distributions.recorded import OnGrid
+from densitylib.core.distributions.wrappers import Inflated, Truncated
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
+from densitylib.core.heaping import with_heaps
 
 # Jeffreys' prior: the rows given to a point mass that the training rows happen to lack.
 MASS_PRIOR = 0.5
@@ -51,8 +54,25 @@ def complete_fit(estimator: Estimator, fit: AnyDensity, data: Observations) -> A
 
 def complete_density(fit: AnyDensity, data: Observations) -> AnyDensity:
     """The density of all rows, from that of the rows off the point masses."""
-    spec = data.spec
-    return add_point_masses(Truncated(fit, spec.continuous_support) if spec.windowed else fit, data)
+    return add_point_masses(within_window(fit, data), data)
+
+
+def within_window(fit: AnyDensity, data: Observations) -> AnyDensity:
+    return Truncated(fit, data.spec.continuous_support) if data.spec.windowed else fit
+
+
+def within_bounds(fit: AnyDensity, data: Observations, bounds: Interval) -> AnyDensity:
+    """Cut to the window and the bounds. Rows that were rounded onto a bound keep their cell."""
+    spec, (low, high) = data.spec, bounds
+    if grid := spec.grid:
+        first, last = grid.denoised(data.ordered.values[[0, -1]])
+        if np.isfinite(low) and (spec.counts or first <= low + grid.noise):
+            low = float(grid.edge_below(np.array(low)))
+        if np.isfinite(high) and (spec.counts or last >= high - grid.noise):
+            high = float(grid.edge_above(np.array(high)))
+    pieces = [(a, b) for a, b in spec.continuous_support if a < high and b > low]
+    window = tuple((max(a, low), min(b, high)) for a, b in pieces)
+    return Truncated(fit, window) if np.isfinite(window).any() else fit
 
 
 def add_point_masses(fit: AnyDensity, data: Observations) -> AnyDensity:
@@ -65,6 +85,10 @@ def add_point_masses(fit: AnyDensity, data: Observations) -> AnyDensity:
     return Inflated(fit, np.array(spec.point_masses), probabilities, spec.mass_width)
 
 
-def as_recorded(density: AnyDensity, data: Observations) -> AnyDensity:
-    """Questions about counts have whole answers, also from a continuous model."""
-    return Rounded(density) if data.spec.counts and not density.discrete else density
+def as_recorded(fit: AnyDensity, data: Observations) -> AnyDensity:
+    """From a curve for the rows off the point masses, the distribution of their recorded values."""
+    if data.dimensions > 1 or data.spec.textbook:
+        return fit
+    rounded = OnGrid(fit, data.spec.grid) if data.spec.grid else fit
+    recorded = with_heaps(rounded, data)
+    return fit if fit.discrete and recorded is rounded else recorded

@@ -10,12 +10,15 @@ from numpy.typing import ArrayLike
 from densitylib.core import digits
 from densitylib.core.arrays import EVERYWHERE, Interval
 from densitylib.core.data import intake, multivariate, spec_inference
+from densitylib.core.data.bounds import firm_bounds, natural_bounds
 from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.compression import unit_weights
+from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP, Grid
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 
 Limits = tuple[float | None, float | None]
+GRID_VALUES = 2000  # on which the grid is measured, for speed
 
 
 class Recording(TypedDict, total=False):
@@ -48,6 +51,27 @@ def observe(data: Any, seed: int = 0, **recording: Unpack[Recording]) -> Observa
     return described
 
 
+def with_own_step(part: Observations) -> Observations:
+    """Some rows of a described column, with the step that they themselves were recorded to."""
+    pooled = part.spec
+    if (
+        part.dimensions > 1
+        or "resolution" in pooled.declared
+        or len(part.without_masses.ordered) < 2
+    ):
+        return part
+    try:
+        own = _infer_spec(part, {"point_masses": pooled.point_masses, "bounds": pooled.bounds})
+    except DataError:  # its values differ by floating-point noise only
+        return part
+    # A few rows often lie on a coarser grid by chance.
+    if own.resolution >= pooled.resolution and part.n_eff < spec_inference.SMALL_SAMPLE:
+        return part
+    steps = {name: getattr(own, name) for name in ("resolution", "recorded_step", "grid")}
+    width, counts = min(own.mass_width, pooled.mass_width), pooled.counts and own.counts
+    return part.with_specs(replace(pooled, **steps, mass_width=width, counts=counts))
+
+
 def _textbook(given: Recording) -> bool:
     masses = given.get("point_masses")
     return given.get("resolution") == 0 and masses is not None and not len(masses)
@@ -70,31 +94,51 @@ def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
         raise DataError("The resolution must lie between 0 and the range of the values.")
     step = _recorded_step(ordered, plain) if resolution is None else float(resolution)
     if masses is None:
-        masses = () if rows.censored else spec_inference.infer_point_masses(plain)
+        masses = spec_inference.infer_point_masses(plain, step)
     masses = tuple(sorted({float(mass) for mass in masses}))
     if not np.isfinite(masses).all():
         raise DataError("A point mass must be a finite number.")
+    bounds = given.get("bounds")
     column = ColumnSpec(
         step,
+        bounds=natural_bounds(ordered, masses) if bounds is None else _interval(bounds),
         point_masses=masses,
         recorded_step=step,
         mass_width=step or _narrow_cell(ordered, masses),
+        truncation=_interval(given.get("truncation") or EVERYWHERE),
+        textbook=_textbook(given),
         name="".join(rows.names),
+        declared=frozenset(name for name, value in given.items() if value is not None),
     )
     rest = plain.with_specs(column).without_masses
+    grid = _grid(rest, step)
     if resolution is None and len(rest) > 1:
         step = spec_inference.heaping_resolution(rest, step)
-    bounds = given.get("bounds")
+    ends = (
+        [end[ordered.low < ordered.high] for end in (ordered.low, ordered.high)]
+        if rows.censored
+        else []
+    )
     return replace(
         column,
         resolution=step,
-        bounds=spec_inference.natural_bounds(ordered, masses)
-        if bounds is None
-        else _interval(bounds),
-        truncation=_interval(given.get("truncation") or EVERYWHERE),
         counts=step == 1 and values[0] >= 0 and not (plain.values % 1).any(),
-        textbook=_textbook(given),
+        grid=grid,
+        firm_bounds=firm_bounds(ordered, column) if bounds is None else column.bounds,
+        exclusive_limits=any(np.isin(end, plain.values).any() for end in ends),
     )
+
+
+def _grid(rows: Observations, step: float) -> Grid | None:
+    """None if most rows lie off it, or if so few values may lie on it by chance."""
+    by_chance = len(rows) < FEWEST_ROWS_FOR_STEP and rows.n_eff == len(rows) and step != 1
+    if not (step and len(rows)) or by_chance:
+        return None
+    every = slice(None, None, len(rows) // GRID_VALUES + 1)
+    values, weights = rows.values[every], rows.weights[every]
+    anchor = values[weights.argmax() if weights.max() > 1 else len(values) // 2]
+    grid = Grid.from_rows(step, float(anchor), values, weights)
+    return grid if grid.strays < 0.5 else None
 
 
 def _recorded_step(rows: Observations, plain: Observations) -> float:
@@ -139,8 +183,6 @@ def _check_column(rows: Observations) -> None:
         raise DataError("A point mass lies outside the bounds.")
     if (np.diff(masses) < column.mass_width * (1 - 1e-9)).any():
         raise DataError("Two point masses are closer than the resolution.")
-    if rows.censored and any(((rows.low < m) & (m <= rows.high)).any() for m in masses):
-        raise DataError("A censored row may or may not lie on a point mass. Remove the mass.")
     if rows.censored and (np.isinf(rows.low).all() or np.isinf(rows.high).all()):
         raise DataError("Every row is censored on the same side, so nothing locates the density.")
     if len(ordered.without_masses) < 2:

@@ -1,8 +1,11 @@
-"""The one source of confidence intervals: Bayesian-bootstrap replicates of a fitted density.
+"""The one source of confidence intervals: replicates of a fitted density.
 
-Refits of a wrong model agree with each other, so their percentile interval alone is too narrow. It
-is extended to cover a lower-level interval from a model-free bootstrap. That costs little if the
-model is right, and keeps most of the coverage if it is not.
+A named family's replicates lie on a contour of its likelihood, which gives the profile-likelihood
+interval. Any other model is refitted on Bayesian-bootstrap weights, and an ensemble also draws
+from each family as often as that family is plausible.
+
+Replicates of wrong models agree with each other, so their percentile interval is extended to cover
+a lower-level interval from a model-free bootstrap.
 """
 
 import math
@@ -11,29 +14,37 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from densitylib.core.arrays import Array
+from densitylib.core.caching import cached_property
+from densitylib.core.data.copies import copy_factor
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
-from densitylib.core.fitting import as_recorded, complete_fit, fit_where_possible
+from densitylib.core.fitting import complete_fit, fit_where_possible
 from densitylib.core.progress import Progress, no_progress
 from densitylib.core.splits import n_nodes
 from densitylib.core.threads import one_thread
-from densitylib.inference import replicates
+from densitylib.inference import families, replicates
 from densitylib.inference.empirical_bootstrap import design_effect, resample_cdfs
+from densitylib.inference.profile import is_regular
 from densitylib.inference.sample import Sample
 
 FEWEST_REFITS = 79  # the second lowest and the second highest then enclose 95%
+DRAWS_PER_REFIT = 3  # a draw from a family costs far less than a refit
 LEVELS = (0.5, 0.99)  # a higher level would need thousands of refits
-# At 95%, the model-free interval is 80%. A wrong model errs on one side at a time, so
-# about 90% coverage is left.
-EMPIRICAL_TAIL_FACTOR = 4
+# At 95%, the model-free interval is 90%. A wrong model errs on one side at a time, so the other
+# side of the two intervals together hardly ever misses.
+EMPIRICAL_TAIL_FACTOR = 2
+HORIZON = 1e6  # an end so many times the answer and the rows is no limit at all
 
 
 class Estimate(NamedTuple):
     """A value, and the ends of its confidence interval. All three are numbers, or all arrays.
+
+    An end is infinite where the data set no limit.
 
     Examples
     --------
@@ -47,6 +58,13 @@ class Estimate(NamedTuple):
     low: Any
     high: Any
 
+    def minus(self, other: "Estimate") -> "Estimate":
+        """For independent rows, by the method of variance estimates recovery (Zou, 2008)."""
+        difference = self.value - other.value
+        below = np.hypot(self.value - self.low, other.high - other.value)
+        above = np.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(difference, difference - below, difference + above)
+
 
 @dataclass(frozen=True, eq=False)
 class Draws:
@@ -55,19 +73,18 @@ class Draws:
     value: Array
     refits: Array
     resamples: Array
+    source: "Bootstrap"
 
-    def __sub__(self, other: "Draws") -> "Draws":
-        """For fits to independent rows."""
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Draws(*(left - right for left, right in pairs))
-
-    def estimate(self, level: float = 0.95) -> Estimate:
-        tail = (1 - level) / 2
-        ends = [self.value]
-        for draws, alpha in ((self.refits, tail), (self.resamples, EMPIRICAL_TAIL_FACTOR * tail)):
-            if len(draws) and alpha < 0.5:
-                ends += list(central(np.where(np.isnan(draws), self.value, draws), alpha))
-        found = self.value, np.min(ends, axis=0), np.max(ends, axis=0)
+    def estimate(self) -> Estimate:
+        source, ends = self.source, [self.value]
+        for draws, tail in ((self.refits, source.tail), (self.resamples, source.empirical_tail)):
+            if len(draws) and tail < 0.5:
+                ends += list(central(np.where(np.isnan(draws), self.value, draws), tail))
+        limits = np.array([np.min(ends, axis=0), np.max(ends, axis=0)])
+        size = np.abs(self.value)
+        far = HORIZON * np.maximum(size, max(np.abs(source.data.ordered.values).max(), 1))
+        limits = np.where(np.abs(limits) > far, np.copysign(np.inf, limits), limits)
+        found = self.value, *np.where(np.abs(limits) < size / HORIZON**2, 0.0, limits)
         return Estimate(*(part if np.ndim(part) else float(part) for part in found))
 
 
@@ -86,11 +103,12 @@ def n_refits(level: float) -> int:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    density: AnyDensity  # rounded, on a column of counts
+    density: AnyDensity
     sample: Sample
-    level: float
     refits: Sequence[AnyDensity]
+    tail: float  # the fraction of the refits that lies beyond each end of an interval
     resamples: Sequence[AnyDensity] = ()  # model-free; only for one column
+    empirical_tail: float = 0.5  # the same for those; at a half they widen nothing
 
     def __repr__(self) -> str:
         return f"<Bootstrap of {self.density!r}, with {len(self.refits)} refits>"
@@ -107,57 +125,91 @@ class Bootstrap:
         progress: Progress = no_progress,
     ) -> Self:
         """`estimator` has every setting chosen. Without one, the density counts as known."""
-        rng, density = np.random.default_rng([*seeds, 2]), as_recorded(density, data)
-        count = n_refits(level)
-        progress(0.1, f"{count} refits")
-        fits = [density] * (count + 1)
-        if estimator:  # reweighting can leave too little of a rare value for some models
-            datasets = _reweight(data, count, rng)
-            for at, fit in enumerate(fit_where_possible(estimator, datasets)):
-                fits[at] = fits[0] if fit is None else complete_fit(estimator, fit, datasets[at])
-        baseline, *refits = (as_recorded(fit, data) for fit in fits)
-        sample = Sample(data)
+        rng, sample = np.random.default_rng([*seeds, 2]), Sample(data)
+        count, tail = n_refits(level), (1 - level) / 2
+        progress(0.1, "refits")
         if data.dimensions > 1:
-            return cls(density, sample, level, refits)
-        progress(0.7, "the rows alone")
+            return cls(density, sample, _refit(density, estimator, data, count, rng)[1:], tail)
         points = replicates.grid(density, data)
-        by_model = replicates.recentre(density, baseline, refits, points, data)
-        by_rows = resample_cdfs(sample, density, points, rng)
-        return cls(
-            density,
-            sample,
-            level,
-            replicates.tabulate(points, by_model, density, refits),
-            replicates.tabulate(points, by_rows, density),
+        by_rows = replicates.tabulate(
+            points, resample_cdfs(sample, density, points, rng), density, data
         )
+        if estimator and is_regular(estimator):
+            contour = families.contour(estimator, data, float(-ndtri(tail)))
+            return cls(density, sample, contour, 0.0, by_rows)
+
+        # No family has the heaps, whose shares are known from the rows alone.
+        plausible = () if density.has_heaps or not estimator else estimator.plausible()
+        n_draws = DRAWS_PER_REFIT * (count + 1) - 1
+        drawn = families.draws(plausible, data, n_draws, rng)
+        by_model = replicates.tabulate(
+            points, np.array([d.cdf(points) for d in drawn]), density, data, drawn
+        )
+        progress(0.5, "refits")
+        if missing := math.ceil((n_draws - len(drawn)) / DRAWS_PER_REFIT):
+            baseline, *refits = _refit(density, estimator, data, min(missing, count), rng)
+            cdfs = replicates.recentre(density, baseline, refits, points, data)
+            by_model += replicates.tabulate(points, cdfs, density, data, refits) * (
+                DRAWS_PER_REFIT if drawn else 1
+            )
+        empirical_tail = tail * (1 if density.has_heaps else EMPIRICAL_TAIL_FACTOR)
+        return cls(density, sample, by_model, tail, by_rows, empirical_tail)
 
     @property
     def data(self) -> Observations:
         return self.sample.data
 
-    def evaluate(self, statistic: Callable[[Any], Any]) -> Draws:
+    def evaluate(self, statistic: Callable[[Any], Any], resamples: bool = True) -> Draws:
         def stack(densities: Sequence[AnyDensity]) -> Array:
-            values = [statistic(density) for density in densities]
+            values = {own: statistic(own) for own in dict.fromkeys(densities)}
             try:
-                return np.array(values, float)
+                return np.array([values[own] for own in densities], float)
             except (TypeError, ValueError):
                 raise DataError("The statistic must return a number, or an array.") from None
 
-        return Draws(stack([self.density])[0], stack(self.refits), stack(self.resamples))
+        by_rows = stack(self.resamples if resamples else ())
+        return Draws(stack([self.density])[0], stack(self.refits), by_rows, self)
 
     def estimate(self, statistic: Callable[[Any], Any]) -> Estimate:
-        return self.evaluate(statistic).estimate(self.level)
+        return self.evaluate(statistic, self.empirical_tail < 0.5).estimate()
 
     def refit_cdfs(self, x: Array) -> Array:
         """(refits, points)."""
         return np.array([refit.cdf(x) for refit in self.refits])
 
+    @cached_property
+    def smooth(self) -> "Bootstrap":
+        """The same for the curve under a model of recorded values."""
+        if (curve := self.density.curve()) is self.density:
+            return self
+        points = replicates.grid(curve, self.data)
+        cdfs = {refit: refit.curve().cdf(points) for refit in dict.fromkeys(self.refits)}
+        levels = np.array([cdfs[refit] for refit in self.refits])
+        return Bootstrap(
+            curve, self.sample, replicates.tabulate(points, levels, curve, self.data), self.tail
+        )
+
+
+def _refit(
+    density: AnyDensity,
+    estimator: Estimator | None,
+    data: Observations,
+    count: int,
+    rng: np.random.Generator,
+) -> list[AnyDensity]:
+    """A quick fit to the compressed rows, and then `count` with Bayesian-bootstrap weights."""
+    fits = [density] * (count + 1)
+    if estimator:  # reweighting can leave too little of a rare value for some models
+        datasets = _reweight(data, count, rng)
+        for at, fit in enumerate(fit_where_possible(estimator, datasets)):
+            fits[at] = fits[0] if fit is None else complete_fit(estimator, fit, datasets[at])
+    return fits
+
 
 def _reweight(data: Observations, count: int, rng: np.random.Generator) -> list[Observations]:
-    """The compressed rows, and then `count` copies with Bayesian-bootstrap weights."""
     rows = data.compress(n_nodes(data))
     if data.dimensions > 1:
-        variances = rows.weights if data.survey else np.ones(len(rows))
+        variances = rows.weights if data.survey else np.full(len(rows), float(copy_factor(data)))
     else:
         variances = design_effect(data, np.append(0, np.cumsum(rows.weights)) / rows.n_eff)
     # The small addition keeps a weight from underflowing to zero.

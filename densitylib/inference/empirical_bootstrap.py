@@ -1,16 +1,20 @@
 """A Bayesian bootstrap of the empirical CDF, continued past the last rows by Pareto tails."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, stdtr
 
 from densitylib.core.arrays import Array
 from densitylib.core.data.compression import weight_below
+from densitylib.core.data.copies import copy_factor
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.univariate import UnivariateDensity
+from densitylib.core.heaping import UNSEEN_ROWS
+from densitylib.inference.replicates import recorded_grid
 from densitylib.inference.sample import Sample, finite_ends
 from densitylib.inference.tail_extension import TailExtension
 
-DRAWS = 399  # so that a tenth of the gaps between them lies beyond the 40th
+DRAWS = 399  # so that a twentieth of the gaps between them lies beyond the 20th
+DOUBT_OF_ZERO = 0.01  # rows; most columns without a negative value cannot have one
 KNOTS = 240  # levels at which the CDF is redrawn, evenly spaced in log odds
 
 
@@ -20,35 +24,65 @@ def resample_cdfs(
     """(draws, points). The `fit` shapes only what censoring hides."""
     data = sample.data
     levels, draws = _redraw_levels(sample, rng)
+    grid = recorded_grid(fit, data)
+    # A curve describes values before rounding, so each row is spread over its cell for it.
+    cell = 0.0 if grid or fit.has_heaps else data.spec.resolution
 
     def within(x: Array) -> Array:
         if data.censored:
             ends = np.concatenate([[-np.inf], finite_ends(data), [np.inf]])
-            observed = np.interp(fit.cdf(x), fit.cdf(ends), [0, *sample.cdf(ends[1:-1]), 1])
+            observed = np.interp(fit.cdf(x), fit.cdf(ends), sample.cdf(ends))
         else:
-            observed = sample.cdf(x, data.spec.resolution)
+            observed = sample.cdf(x, cell)
         place = np.interp(observed, levels, np.arange(len(levels)))
         left = np.minimum(place.astype(np.intp), len(levels) - 2)
         return draws[:, left] + (place - left) * np.diff(draws)[:, left]
 
-    x = np.floor(x) + 0.5 if data.spec.counts else x
-    cdfs = within(x)
+    def unrounded(x: Array) -> Array:
+        return grid.edge_above(x) if grid else x
+
+    x = grid.past_noise(x) if grid else x
+    cdfs, edges, (low, high) = within(x), unrounded(x), data.spec.firm_bounds
     for side in (-1, 1):
+        end = float(side > 0)
         if tail := TailExtension.draw(data, side, DRAWS, rng):
-            far, end = side * x > tail.start, float(side > 0)
-            at_start = within(np.array([side * tail.start]))
-            cdfs[:, far] = end + (at_start - end) * tail.fraction_beyond(x[far])
-    low, high = data.spec.support
-    return np.where(x < low, 0.0, np.where(x >= high, 1.0, cdfs))
+            start = unrounded(np.array([tail.start]))
+            far = side * edges > side * start
+            beyond = tail.survival(edges[far]) / tail.survival(start).clip(min=1e-300)
+            cdfs[:, far] = end + (within(start) - end) * beyond
+        cdfs[:, x >= high if side > 0 else x < low] = end
+        limit, doubt = _guessed_end(data, side, tail is not None)
+        unseen = doubt * rng.gamma(UNSEEN_ROWS, size=(DRAWS, 1))
+        distances = side * (edges - limit) - (grid.step / 2 if grid else 0)
+        length = max(data.without_masses.spread / 4, data.spec.recorded_step)
+        outside = end - side * np.exp(-np.maximum(distances, 0) / length)
+        cdfs += unseen / (unseen + data.n_eff) * (outside - cdfs)
+    first, last = data.spec.truncation
+    return np.where(x < first, 0.0, np.where(x >= last, 1.0, cdfs))
+
+
+def _guessed_end(data: Observations, side: int, has_tail: bool) -> tuple[float, float]:
+    """An inferred bound or else the last row, and the prior weight of values beyond it."""
+    spec, at = data.spec, int(side > 0)
+    bound = spec.firm_bounds[at] if np.isfinite(spec.firm_bounds[at]) else spec.bounds[at]
+    if np.isinf(bound):
+        return float(data.ordered.values[-at]), float(not (has_tail or data.censored))
+    if "bounds" in spec.declared:
+        return bound, 0.0
+    if bound != 0:
+        return bound, 1.0
+    # Far from the rows, not even a heavy tail would reach zero.
+    return bound, min(DOUBT_OF_ZERO, data.n_eff * stdtr(5, -abs(data.mean) / data.sd))
 
 
 def design_effect(data: Observations, levels: Array) -> Array:
     """Variance per unit of weight, between each pair of cumulative levels.
 
-    It is 1 for plain rows and counts. Large survey weights inflate it in their quantile range.
+    It is 1 for plain rows and counts. Copies inflate it, and large survey weights do so in their
+    quantile range.
     """
     if not data.survey:
-        return np.ones(len(levels) - 1)
+        return np.full(len(levels) - 1, float(copy_factor(data)))
     weights = data.weights[np.argsort(data.values, kind="stable")]
     running, squares = (np.append(0, np.cumsum(w)) for w in (weights / data.n_eff, weights**2))
     added = np.diff(np.interp(levels, running, squares))
@@ -59,7 +93,8 @@ def _redraw_levels(sample: Sample, rng: np.random.Generator) -> tuple[Array, Arr
     """Levels of the empirical CDF, and (draws, levels): the reweighted Kaplan-Meier product."""
     data, rows, masses = sample.data, sample.data.ordered, np.array(sample.data.spec.point_masses)
     quantiles = data.quantile(expit(np.linspace(-1, 1, KNOTS) * np.log(2 * data.n_eff)))
-    x = np.concatenate([quantiles, masses, np.nextafter(masses, -np.inf)])
+    x = np.append(quantiles, masses)
+    x = np.append(x, np.nextafter(x, -np.inf))
     levels, first = np.unique(np.append([0, 1], sample.cdf(x)), return_index=True)
     x = np.append([-np.inf, np.inf], x)[first]
     at_risk = np.maximum(data.n_eff - weight_below(rows.values, rows.weights, x[:-1]), 1e-3)

@@ -9,7 +9,9 @@ from scipy.interpolate import PchipInterpolator
 from scipy.special import expit, logit
 
 from densitylib.core.arrays import Array
+from densitylib.core.data.grid import Grid
 from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.quantiles import FAR
 from densitylib.core.distributions.univariate import UnivariateDensity
 
 SMALLEST_LEVEL = 1e-12  # near 1, a float holds only four digits of it
@@ -25,7 +27,7 @@ BEYOND_THE_DATA = np.geomspace(1e-3, 1e12, 240)  # in robust standard deviations
 
 @dataclass(frozen=True, eq=False)
 class Replicate(UnivariateDensity):
-    """A CDF that is linear between `points`, or on counts between the whole numbers among them.
+    """A CDF that is linear between `points`.
 
     Parameters and heights are those of the `refit`. A replicate of the rows alone has no heights.
     """
@@ -33,6 +35,7 @@ class Replicate(UnivariateDensity):
     points: Array
     levels: Array  # from 0 to 1
     fit: UnivariateDensity
+    grid: Grid | None  # that every value off the point masses lies on
     refit: UnivariateDensity | None = None
 
     @property
@@ -47,6 +50,9 @@ class Replicate(UnivariateDensity):
     def discrete(self) -> bool:
         return self.fit.discrete
 
+    def curve(self) -> UnivariateDensity:
+        return self.refit.curve() if self.refit else self
+
     def mode(self) -> float:
         return self.refit.mode() if self.refit else np.nan
 
@@ -54,19 +60,14 @@ class Replicate(UnivariateDensity):
         return self.refit.logpdf(x) if self.refit else np.full(len(x), np.nan)
 
     def _cdf(self, x: Array) -> Array:
-        return np.interp(np.floor(x) if self.discrete else x, self.points, self.levels)
+        return np.interp(x, self.points, self.levels)
 
     def _integrate(self, f: Callable[[Array], Array], low: float, high: float) -> float:
         """By the midpoint rule, since the points are close wherever there is probability."""
         edges = self.points.clip(low, high)
         probabilities = np.diff(self._cdf(edges))
         middles = edges[:-1] / 2 + edges[1:] / 2
-        # The upper end holds a point mass, and is the first count of a gap of one.
-        middles = (
-            np.floor(middles + 1)
-            if self.discrete
-            else np.where(middles > edges[:-1], middles, edges[1:])
-        )
+        middles = np.where(middles > edges[:-1], middles, edges[1:])  # the upper end holds a jump
         held = probabilities > 0
         return float(probabilities[held] @ np.broadcast_to(f(middles[held]), held.sum()))
 
@@ -75,34 +76,52 @@ class Replicate(UnivariateDensity):
         (low, high), (start, end) = self.points[[after - 1, after]], self.levels[[after - 1, after]]
         # A point mass is a rise between two neighbouring floats, and belongs to the upper one.
         x = np.maximum(low + (high - low) * (p - start) / (end - start), np.nextafter(low, high))
-        return np.ceil(x) if self.discrete else x
+        if self.grid is None:
+            return x
+        return np.where(x < high, self.grid.nearest(x).clip(max=high), self.grid.denoised(x))
+
+
+def recorded_grid(fit: UnivariateDensity, data: Observations) -> Grid | None:
+    """The grid that the fit's values are rounded to."""
+    return Grid(1.0) if fit.discrete else None if fit.curve() is fit else data.spec.grid
 
 
 def grid(fit: UnivariateDensity, data: Observations) -> Array:
-    """Points that resolve the fit, the rows, the point masses and tails far beyond them all."""
-    spec = data.spec
+    """Points that resolve the fit, the rows, every jump and tails far beyond them all."""
+    spec, steps = data.spec, recorded_grid(fit, data)
     rows = data.quantile(expit(np.linspace(-1, 1, 240) * np.log(2 * data.n_eff)))
     beyond = data.without_masses.spread * BEYOND_THE_DATA
-    ends = np.array([*spec.point_masses, *spec.bounds, *spec.support])
-    x = np.concatenate([fit.ppf(GRID_LEVELS), rows, rows[0] - beyond, rows[-1] + beyond, ends])
-    x = np.concatenate([x, np.nextafter(np.append(ends, rows), -np.inf)])
-    x = np.unique(x[np.abs(x) < np.finfo(float).max / 4])
-    return np.union1d(np.round(x) - 1, np.round(x)) if fit.discrete else x
+    x = np.concatenate([fit.curve().ppf(GRID_LEVELS), rows[0] - beyond, rows[-1] + beyond])
+    ends = [*spec.point_masses, *spec.bounds, *spec.firm_bounds, *spec.support]
+    jumps = np.concatenate([rows, ends, fit._breakpoints() if fit.has_heaps else []])
+    x, jumps = (own[np.abs(own) < FAR] for own in (x, jumps))
+    if steps:
+        rounded = steps.nearest(x)
+        jumps = steps.denoised(
+            np.concatenate([jumps, rounded, steps.nearest(rounded - steps.step)])
+        )
+        x = x if steps.strays else x[:0]
+        jumps = np.where(steps.holds(jumps), jumps - steps.noise, jumps)
+    return np.unique(np.concatenate([x, jumps, np.nextafter(jumps, -np.inf)]))
 
 
 def tabulate(
     points: Array,
     levels: Array,
     fit: UnivariateDensity,
+    data: Observations,
     refits: Sequence[UnivariateDensity] | None = None,
 ) -> list[Replicate]:
     """From CDFs (replicates, points). Whatever lies beyond the points is moved to their ends."""
-    levels = np.maximum.accumulate(levels.clip(0, 1), axis=1)
+    levels = np.maximum.accumulate(levels.reshape(-1, len(points)).clip(0, 1), axis=1)
     # Rounding noise at the farthest points would otherwise decide the moments.
     levels = np.where(np.minimum(levels, 1 - levels) < SMALLEST_LEVEL, levels.round(), levels)
     levels[:, 0], levels[:, -1] = 0, 1
+    steps = recorded_grid(fit, data)
+    steps = steps if steps and not steps.strays else None
     return [
-        Replicate(points, own, fit, refits[at] if refits else None) for at, own in enumerate(levels)
+        Replicate(points, own, fit, steps, refits[at] if refits else None)
+        for at, own in enumerate(levels)
     ]
 
 
@@ -119,7 +138,7 @@ def recentre(
     weights, so their small common error cancels.
     """
     masses = np.array(data.spec.point_masses)
-    x = np.concatenate([fit.ppf(REFIT_LEVELS), masses, masses - data.spec.mass_width / 2])
+    x = np.concatenate([fit.curve().ppf(REFIT_LEVELS), masses, masses - data.spec.mass_width / 2])
     x = np.unique(x[np.isfinite(x)])
     knots, first = np.unique(_log_odds(baseline.cdf(x)).round(9), return_index=True)
     moved = np.maximum.accumulate([_log_odds(refit.cdf(x[first])) for refit in refits], axis=1)

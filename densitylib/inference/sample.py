@@ -38,10 +38,11 @@ class Sample:
     def ppf(self, levels: Array) -> Array:
         """NaN where censoring hides the quantile, or less than one row lies beyond it."""
         data = self.data
-        if not data.censored:
-            found = data.quantile(levels)
-        else:
-            found = self._empirical.ppf(levels) if len(self._empirical.values) else np.nan * levels
+        found = (
+            Empirical.from_observations(data).ppf(levels)
+            if data.censored
+            else data.quantile(levels)
+        )
         return np.where(np.minimum(levels, 1 - levels) * data.n_eff < 1 - 1e-9, np.nan, found)
 
     @cached_property

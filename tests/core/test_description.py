@@ -83,7 +83,8 @@ def test_nearly_equal_values_are_one_value():
     [
         (rng().normal(size=300), (-np.inf, np.inf), ()),
         (rng().exponential(20, 300), (0, np.inf), ()),
-        (rng().beta(2, 3, 300), (0, 1), ()),
+        (rng().beta(2, 3, 300), (0, np.inf), ()),
+        (rng().beta(3, 1, 300), (0, 1), ()),
         (rng().uniform(0, 100, 300), (0, 100), ()),
         (np.append(rng().uniform(20, 70, 300), 99.7), (0, np.inf), ()),
         (rng().uniform(20, 70, 300), (0, np.inf), ()),

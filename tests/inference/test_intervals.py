@@ -45,10 +45,11 @@ def test_a_right_model_has_about_the_textbook_interval():
     assert 0.8 < (high - low) / (2 * 1.96 * NORMAL.std() / np.sqrt(len(NORMAL))) < 1.4
 
 
-def test_a_wrong_model_is_disputed_and_its_interval_reaches_the_rows():
+def test_a_wrong_family_is_disputed_and_an_ensemble_of_it_reaches_the_rows():
     latencies = REFERENCE_DISTRIBUTIONS["latency"][1].rvs(5000, 0)
-    answer = percentile(asked(latencies, "normal"), 0.99)
-    assert answer.conflicts
+    board = dl.compare(latencies, models=["normal"])
+    assert percentile(board.bootstrap("normal"), 0.99).conflicts
+    answer = percentile(board.bootstrap(), 0.99)
     assert answer.value < 0.7 * answer.empirical < answer.empirical < answer.interval[1]
     assert answer.empirical == np.quantile(latencies, 0.99, method="inverted_cdf")
 
@@ -74,10 +75,10 @@ def test_a_point_mass_is_answered_exactly():
     assert peaks.peak(bootstrap, [bootstrap.density], 0.8).pieces[0] == (0, 0)
 
 
-@pytest.mark.parametrize("key", ["poisson", "normal"])
+@pytest.mark.parametrize("key", ["poisson", "ensemble"])
 def test_counts_have_whole_answers_and_limits_count_as_inside(key):
     counts = np.random.default_rng(0).poisson(9, 1000)
-    bootstrap = asked(counts, key)
+    bootstrap = dl.compare(counts, models=["poisson", "normal"]).bootstrap(key)
     answer = percentile(bootstrap, 0.9)
     assert not np.any(np.array([answer.value, *answer.interval]) % 1)
     inside, outside = (

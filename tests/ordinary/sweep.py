@@ -215,7 +215,7 @@ def groups(own, board, rng):
     fitter = Fitter(levels.groups(levels.largest(2)), GroupEnsemble(), Split())
     finite(held_out(fitter).gain)
     for group, fit in zip(fitter.groups, fitter.separate([None]), strict=True):
-        bootstrap = Bootstrap.draw(fit.densities[None], fit.estimator, group.data, [0])
+        bootstrap = Bootstrap.draw(fit.densities[None], fit.estimator, group.own_data, [0])
         table = Percentiles.from_bootstrap(bootstrap, [0.1, 0.5, 0.9]).table()
         finite(table.estimate)
         ordered([table.dropna().low, table.dropna().high])

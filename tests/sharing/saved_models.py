@@ -46,6 +46,7 @@ def examples():
     yield from map(member, FAMILIES)
     yield dl.fit(table, "copula").marginal("column 1")
     yield member("gamma").total(member("poisson"))
+    yield dl.compare(np.repeat([5.0, 10, 20, 50], [9, 20, 12, 7]), models=["gamma"]).best
     with_constant = np.column_stack([table, np.ones(60)])
     for data in (amounts, np.append(amounts, [0] * 30), counts, heavy, with_constant):
         for key in [*models(data.ndim), "ensemble"]:

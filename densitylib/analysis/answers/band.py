@@ -1,6 +1,7 @@
 """The pointwise confidence band around a density's curve."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array
@@ -18,10 +19,17 @@ def continuous_probabilities(cdf: Cdf, edges: Array, masses: tuple[float, ...]) 
 
 
 def curve_band(bootstrap: Bootstrap, plot_data: PlotData) -> tuple[Array, Array, Array]:
-    """Points, and the heights between which 95% of the refitted curves pass each of them."""
+    """Points, and the lower and upper ends of the 95% interval of the curve's height at each."""
     x, heights = plot_data.curve(bootstrap.density)
-    masses = tuple(mass for mass, _ in plot_data.masses)
+    bootstrap, masses = bootstrap.smooth, tuple(mass for mass, _ in plot_data.masses)
     cells = continuous_probabilities(bootstrap.refit_cdfs, plot_data.grid, masses)
-    # As ratios to the median refit, which carry over to any measure of height.
-    low, high = central(cells, 0.025) / (np.median(cells, axis=0) + 1e-14)
+    # Square roots have nearly normal errors. Their ratios carry over to any measure of height.
+    roots = np.sqrt(cells)
+    if bootstrap.tail:  # a standard deviation is smooth, where percentiles of few draws are jagged
+        centre = roots.mean(axis=0)
+        ends = centre + ndtri(bootstrap.tail) * np.outer([1, -1], roots.std(axis=0))
+    else:
+        centre = np.sqrt(continuous_probabilities(bootstrap.density.cdf, plot_data.grid, masses))
+        ends = central(roots, 0)
+    low, high = np.square(np.maximum(ends, 0) / (centre + 1e-7))
     return x, heights * np.minimum(low, 1), heights * np.maximum(high, 1)

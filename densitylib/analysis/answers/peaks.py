@@ -9,9 +9,11 @@ from densitylib.analysis.answers.band import continuous_probabilities
 from densitylib.analysis.answers.questions import Answer, span
 from densitylib.analysis.plot_data import PlotData, suits_log
 from densitylib.core.arrays import Array, Interval, Mask
+from densitylib.core.data.grid import Grid
 from densitylib.core.distributions.quantiles import Cdf
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.inference.bootstrap import Bootstrap, central
+from densitylib.inference.replicates import recorded_grid
 
 CELLS = 700  # so that the mode is resolved to a small part of its interval
 NEGLIGIBLE_GAP = 0.004  # a gap with less probability than this is not worth naming
@@ -26,10 +28,13 @@ class Peak(NamedTuple):
 def peak(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], level: float) -> Peak:
     """A point mass outranks any density, so it is in the region before anything else."""
     spec = bootstrap.data.spec
-    edges = _edges(bootstrap)
-    cells = Cells(edges, spec.counts, () if spec.counts else spec.point_masses)
+    grid = recorded_grid(bootstrap.density, bootstrap.data)
+    edges = _edges(bootstrap, grid)
+    cells = Cells(edges, grid, () if bootstrap.density.discrete else spec.point_masses)
+    # Between the edges of cells, the curves give the same probabilities without the tables' steps.
+    source = bootstrap if bootstrap.density.has_heaps else bootstrap.smooth
     values = cells.mode_and_region(bootstrap.density.cdf, level)
-    intervals = central(cells.mode_and_region(bootstrap.refit_cdfs, level), 0.025)
+    intervals = central(cells.mode_and_region(source.refit_cdfs, level), bootstrap.tail)
     others = np.array([cells.mode_and_region(rival.cdf, level) for rival in rivals])
     bars = PlotData(bootstrap.data, suits_log(bootstrap.data)).bars[0]
     coarse = cells._replace(edges=np.union1d(bars, edges[[0, -1]]))
@@ -52,30 +57,33 @@ def peak(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], level: float
     )
 
 
-def _edges(bootstrap: Bootstrap) -> Array:
+def _edges(bootstrap: Bootstrap, grid: Grid | None) -> Array:
     """Fine where there is much probability, and across the gaps between humps too."""
-    spec = bootstrap.data.spec
     far = np.geomspace(1e-5, 0.01, 60)
     x = bootstrap.density.ppf(np.concatenate([far, np.linspace(0.01, 0.99, CELLS), 1 - far]))
     low, high = bootstrap.density.ppf([0.001, 0.999])
     x = np.append(x, np.linspace(low, high, CELLS))
-    if spec.counts:
-        return np.union1d(np.round(x) - 0.5, np.round(x) + 0.5)
-    x = np.unique(x)
+    if grid:
+        return grid.origin + grid.step * np.union1d(grid.index(x) - 0.5, grid.index(x) + 0.5)
+    x, repeats = np.unique(x, return_counts=True)
+    heaps, margin = x[repeats > 1], 1e-7 * bootstrap.data.spread  # each gets a narrow cell
+    x = np.union1d(x[repeats == 1], [heaps - margin, heaps + margin])
     return x[np.append(True, np.diff(x) > 1e-13 * np.abs(x[1:]) + 1e-9 * bootstrap.data.spread)]
 
 
 class Cells(NamedTuple):
-    """A grid on which one CDF, or a stack of them, is read."""
+    """Intervals on which one CDF, or a stack of them, is read."""
 
     edges: Array
-    whole: bool
+    grid: Grid | None  # the edges lie halfway between its values
     masses: tuple[float, ...]
 
     def mode_and_region(self, cdf: Cdf, level: float) -> Array:
         """(..., 4): an answer to each of the `QUESTIONS`."""
         lows, highs, heights, inside, _ = self._ranked(cdf, level)
-        middles = np.round(lows / 2 + highs / 2) if self.whole else lows / 2 + highs / 2
+        middles = lows / 2 + highs / 2
+        if self.grid:
+            middles = np.where(lows < highs, self.grid.nearest(middles), middles)
         mode = middles[heights.argmax(axis=-1)]
         top = middles[heights[..., : len(self.edges) - 1].argmax(axis=-1)]
         start = np.where(inside, lows, np.inf).min(axis=-1)
@@ -94,7 +102,7 @@ class Cells(NamedTuple):
 
     def _ranked(self, cdf: Cdf, level: float) -> tuple[Array, Array, Array, Mask, Array]:
         """For the cells and then the masses: ends, height, whether in the region, probability."""
-        masses, inset = np.array(self.masses), 0.5 * self.whole
+        masses, grid = np.array(self.masses), self.grid
         jumps = cdf(masses) - cdf(np.nextafter(masses, -np.inf))
         probabilities = continuous_probabilities(cdf, self.edges, self.masses)
         heights = probabilities / np.diff(self.edges)
@@ -104,5 +112,7 @@ class Cells(NamedTuple):
         ranked = np.take_along_axis(probabilities, order, -1)
         needed = np.cumsum(ranked, axis=-1) - ranked < level
         inside = np.take_along_axis(needed, np.argsort(order, axis=-1), -1)
-        lows, highs = self.edges[:-1] + inset, self.edges[1:] - inset
+        lows, highs = self.edges[:-1], self.edges[1:]
+        if grid:
+            lows, highs = grid.nearest(lows + grid.step / 2), grid.nearest(highs - grid.step / 2)
         return np.append(lows, masses), np.append(highs, masses), heights, inside, probabilities

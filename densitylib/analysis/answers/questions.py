@@ -8,12 +8,11 @@ import numpy as np
 
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core import digits
-from densitylib.core.arrays import Array, Interval
+from densitylib.core.arrays import EVERYWHERE, Array, Interval
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
-from densitylib.core.fitting import as_recorded
 from densitylib.core.progress import Progress, no_progress
-from densitylib.inference.bootstrap import Bootstrap, central
+from densitylib.inference.bootstrap import HORIZON, Bootstrap, central
 
 Region = tuple[Interval, ...]  # disjoint pieces, each (low, high]
 # A model conflicts with the rows if it lies outside their 99% interval. At 95%, a table of ten
@@ -31,6 +30,16 @@ class Answer(NamedTuple):
     extrapolated: bool = False
     conflicts: bool = False
 
+    @property
+    def unlimited(self) -> str:
+        """In words, on which sides the data do not limit the answer. Empty if they do."""
+        sides = [
+            side
+            for side, end in zip(("lower", "upper"), self.interval, strict=True)
+            if np.isinf(end)
+        ]
+        return f"The data set no {' or '.join(sides)} limit" if sides else ""
+
     def written(self, *values: float) -> str:
         """One value or a range, with enough digits to tell the interval's ends apart."""
         if np.isnan(values).any():
@@ -38,12 +47,15 @@ class Answer(NamedTuple):
         low, high = self.interval
         # The nearer end sets the digits, since the other may be very far.
         width = 2 * min(
-            (gap for gap in (self.value - low, high - self.value) if gap > 0), default=0
+            (gap for gap in (self.value - low, high - self.value) if 0 < gap < np.inf), default=0
         )
         write = digits.percent if self.is_probability else digits.number
-        exact = not (width or self.is_probability)
+        exact = not (width or self.is_probability or self.unlimited)
         return " to ".join(
-            dict.fromkeys(digits.exact(v) if exact else write(v, width) for v in values)
+            dict.fromkeys(
+                "no limit" if np.isinf(v) else digits.exact(v) if exact else write(v, width)
+                for v in values
+            )
         )
 
 
@@ -52,7 +64,7 @@ def close_models(board: Leaderboard, progress: Progress = no_progress) -> list[U
     for done, (key, label) in enumerate(labels.items()):
         progress(done / len(labels), label)
         with suppress(DataError):  # a family that fitted each training set may fail on all rows
-            models.append(as_recorded(board.models[key], board.data))
+            models.append(board.models[key])
     return models or [board.best]
 
 
@@ -77,8 +89,8 @@ def percentiles(
     bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], levels: Array
 ) -> list[Answer]:
     draws = bootstrap.evaluate(lambda density: density.ppf(levels))
-    values, lows, highs = draws.estimate()
-    others = np.array([rival.ppf(levels) for rival in rivals])
+    values, lows, highs = _within_reach(bootstrap, np.array(draws.estimate()))
+    others = _within_reach(bootstrap, np.array([rival.ppf(levels) for rival in rivals]))
     empirical, (least, most) = bootstrap.sample.ppf(levels), central(draws.resamples, CONFLICT_TAIL)
     return [
         Answer(
@@ -97,7 +109,12 @@ def percentiles(
 def probabilities(
     bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], regions: Mapping[str, Region]
 ) -> list[Answer]:
-    low, high = np.concatenate(list(regions.values())).T
+    ends = np.concatenate(list(regions.values())).T
+    if (grid := bootstrap.data.spec.grid) and grid.noise:  # a typed 0.3 means its noisy rows too
+        with np.errstate(invalid="ignore"):
+            sides = np.where(ends < grid.nearest(ends), -2, 2)
+            ends = np.where(grid.holds(ends), grid.nearest(ends) + sides * grid.noise, ends)
+    low, high = ends
     firsts = np.cumsum([0, *map(len, regions.values())])[:-1]
 
     def chances(density: UnivariateDensity) -> Array:
@@ -125,9 +142,17 @@ def probabilities(
     return answers
 
 
+def _within_reach(bootstrap: Bootstrap, x: Array) -> Array:
+    """A percentile that far from every row is no number to print."""
+    first, last = bootstrap.sample.range
+    reach = HORIZON * (last - first + max(abs(first), abs(last)))
+    return np.where(np.abs(x) > reach, np.copysign(np.inf, x), x)
+
+
 def _beyond(bootstrap: Bootstrap, x: float) -> bool:
-    """Whether x lies outside the rows, where the column's bounds do not settle the matter."""
-    (first, last), (low, high) = bootstrap.sample.range, bootstrap.data.spec.bounds
+    """Whether x lies outside the rows, where declared bounds do not settle the matter."""
+    (first, last), spec = bootstrap.sample.range, bootstrap.data.spec
+    low, high = spec.bounds if "bounds" in spec.declared else EVERYWHERE
     return bool(low < x < high and not np.nextafter(first, -np.inf) <= x <= last)
 
 

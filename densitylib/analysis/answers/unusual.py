@@ -64,6 +64,7 @@ def new_scores(
     density: AnyDensity, data: Observations, values: Array, seed: int = 0
 ) -> pd.DataFrame:
     """The same for complete rows from elsewhere, under the model fitted to all of `data`."""
+    density = density.curve()  # as for the first file: a value is not unusual for being unrounded
     return _with_probabilities(_scores(density, values, data), [density], [data], seed)
 
 

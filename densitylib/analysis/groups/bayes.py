@@ -42,7 +42,7 @@ class Classifier:
         """The probabilities, and which rows have near-zero density in every group."""
         rows = Observations.from_values(x, specs=self.training.specs)
         floor = Floor.fit(rows, self.training)
-        scores = floor.mix(np.array([log_scores(density, rows) for density in self.densities]))
+        scores = floor.mix(np.array([log_scores(own.curve(), rows) for own in self.densities]))
         unlikely = scores.max(axis=0) < floor.scores + np.log(2)
         return np.exp(log_posterior(scores, self.priors)), unlikely
 

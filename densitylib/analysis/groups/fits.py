@@ -92,7 +92,9 @@ class Fitter:
         fits = []
         for done, (group, folds) in enumerate(zip(self.groups, self.folds, strict=True)):
             progress(done / len(self.groups), group.name)
-            if (fit := self._fit(folds, tests)) is None:
+            # Held-out scores need the pooled cells. A fit that is shown has the group's own.
+            own = Folds(group.own_data, self.split) if list(tests) == [None] else folds
+            if (fit := self._fit(own, tests)) is None:
                 pooled = pooled or self.pooled(tests)
                 rows = {test: folds.training(without(own_test(folds, test))) for test in tests}
                 borrowed = {test: _borrow(pooled.densities[test], rows[test]) for test in tests}

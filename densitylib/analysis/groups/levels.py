@@ -10,6 +10,7 @@ from densitylib.core.arrays import Array, Indices
 from densitylib.core.caching import cached_property
 from densitylib.core.data.observations import Observations, concatenate
 from densitylib.core.errors import DataError
+from densitylib.core.observe import with_own_step
 
 FEWEST_ROWS = 5  # with fewer, nothing is left to fit once test and validation rows are out
 USUAL_GROUPS, MOST_GROUPS = 12, 30
@@ -26,6 +27,10 @@ class Group:
     @property
     def rows(self) -> int:
         return len(self.data) if self.data.survey else round(self.data.n_eff)
+
+    @cached_property
+    def own_data(self) -> Observations:
+        return with_own_step(self.data)
 
     def on_columns(self, positions: Sequence[int]) -> "Group":
         return replace(self, data=self.data.select(positions))

@@ -8,28 +8,30 @@ import numpy as np
 import pandas as pd
 
 from densitylib.core.arrays import Array
-from densitylib.inference.bootstrap import Bootstrap, Draws
+from densitylib.inference.bootstrap import Bootstrap, Estimate
 
 
 @dataclass(frozen=True, eq=False)
 class Percentiles:
     levels: Array
-    draws: Draws
+    estimate: Estimate
     empirical: Array  # NaN where the rows do not reach: too few of them, or censoring
 
     @classmethod
     def from_bootstrap(cls, bootstrap: Bootstrap, levels: Sequence[float]) -> Self:
         at = np.array(levels)
         return cls(
-            at, bootstrap.evaluate(lambda density: density.ppf(at)), bootstrap.sample.ppf(at)
+            at, bootstrap.estimate(lambda density: density.ppf(at)), bootstrap.sample.ppf(at)
         )
 
     def __sub__(self, other: "Percentiles") -> "Percentiles":
-        return Percentiles(self.levels, self.draws - other.draws, self.empirical - other.empirical)
+        return Percentiles(
+            self.levels, self.estimate.minus(other.estimate), self.empirical - other.empirical
+        )
 
     def table(self, levels: Sequence[float] | None = None) -> pd.DataFrame:
         """level, estimate, low, high, sample. There is no interval beyond the rows' reach."""
-        estimate, *ends = self.draws.estimate()
+        estimate, *ends = self.estimate
         low, high = np.where(np.isnan(self.empirical), np.nan, ends)
         columns = {"level": self.levels, "estimate": estimate, "low": low, "high": high}
         table = pd.DataFrame(columns | {"sample": self.empirical})

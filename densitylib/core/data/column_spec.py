@@ -7,6 +7,7 @@ import numpy as np
 
 from densitylib.core.arrays import EVERYWHERE, Array, Interval, Mask
 from densitylib.core.caching import cached_property
+from densitylib.core.data.grid import Grid
 
 
 class SetAside(NamedTuple):
@@ -28,6 +29,10 @@ class ColumnSpec:
     counts: bool = False  # whole numbers from zero up
     textbook: bool = False  # exact values were asked for, so fits use no prior
     name: str = ""
+    grid: Grid | None = None  # the values that can be recorded; None for exact ones
+    firm_bounds: Interval = EVERYWHERE  # declared, or inferred on good evidence
+    exclusive_limits: bool = False  # a row censored at a recorded value lies beyond that value
+    declared: frozenset[str] = frozenset()  # the recording options that were given
 
     @cached_property
     def continuous_support(self) -> tuple[Interval, ...]:

@@ -14,6 +14,7 @@ from densitylib.core.caching import cached_property
 from densitylib.core.data import compression
 from densitylib.core.data.column_spec import ColumnSpec, SetAside
 from densitylib.core.data.compression import Mergeable, Runs
+from densitylib.core.data.grid import Grid
 from densitylib.core.errors import DataError
 
 T = TypeVar("T")
@@ -208,17 +209,21 @@ class Observations:
 
     @cached_property
     def cells(self) -> tuple[Array, Array]:
-        """The interval that each row stands for. Only a point mass's rows touch its cell."""
+        """The interval that each row stands for. No other exact row touches a mass's cell."""
         column = self.spec
         half = np.where(self.low == self.high, column.resolution / 2, 0.0)
         low, high = self.low - half, self.high + half
-        if column.counts and self.censored:  # a censored count may equal either end
-            low, high = np.ceil(self.low) - 0.5, np.floor(self.high) + 0.5
+        if self.censored and column.grid:
+            ends = _censored_cells(self.low, self.high, column.grid, column.exclusive_limits)
+            low, high = np.where(self.low < self.high, ends, [low, high])
         for mass in column.point_masses:
             start, end = mass - column.mass_width / 2, mass + column.mass_width / 2
-            on = column.on_mass(self.values, mass)
-            low = np.where(on, start, np.where(self.values > mass, np.maximum(low, end), low))
-            high = np.where(on, end, np.where(self.values < mass, np.minimum(high, start), high))
+            # At the lower bound, a mass is recorded as such, so no censored row lies on it.
+            above = (self.low >= mass) | (mass <= column.bounds[0])
+            below = (self.high < mass) | (self.high == mass) & np.isinf(self.low)
+            on = self.on_mass(mass)
+            low = np.where(on, start, np.where(above, np.maximum(low, end), low))
+            high = np.where(on, end, np.where(below, np.minimum(high, start), high))
         if column.windowed and not column.counts:
             low, high = (np.clip(end, *column.truncation) for end in (low, high))
         return low, high
@@ -337,24 +342,31 @@ class Observations:
         unit = compression.is_unit(self.weights)
         return float(terms.sum() if unit else (terms * self.weights).sum()) / self.n_eff
 
+    def on_mass(self, mass: float) -> Mask:
+        on = self.spec.on_mass(self.values, mass)
+        return on & (self.low == self.high) if self.censored else on
+
     @property
     def without_masses(self) -> Self:
         """The rows that are not on a point mass."""
-        return self._off_masses if self.spec.point_masses else self
+        return self._split_at_masses[0] if self.spec.point_masses else self
 
-    @cached_property
-    def _off_masses(self) -> Self:
-        rows = self.ordered
-        on_mass = [self.spec.on_mass(rows.values, mass) for mass in self.spec.point_masses]
-        return rows.take(~np.any(on_mass, axis=0))
-
-    @cached_property
+    @property
     def mass_weights(self) -> Array:
         """The weight on each point mass."""
-        rows, column = self.ordered, self.spec
-        return np.array(
-            [rows.weights[column.on_mass(rows.values, mass)].sum() for mass in column.point_masses]
-        )
+        return self._split_at_masses[1] if self.spec.point_masses else np.empty(0)
+
+    @cached_property
+    def _split_at_masses(self) -> tuple[Self, Array]:
+        from densitylib.core.data.empirical import mass_shares  # that module imports this one
+
+        rows = self.ordered
+        on = np.array([rows.on_mass(mass) for mass in self.spec.point_masses])
+        if not rows.censored:
+            return rows.take(on.sum(axis=0) == 0), np.array([rows.weights[own].sum() for own in on])
+        shares = np.maximum(on, mass_shares(rows))
+        left = 1 - shares.sum(axis=0)
+        return replace(rows, weights=rows.weights * left).take(left > 1e-9), shares @ rows.weights
 
     def compress(self, size: int, mergeable: Mergeable | None = None) -> Self:
         """About `size` sorted, weighted rows that fit and score like all of them.
@@ -390,6 +402,18 @@ class Observations:
         merged = compression.merge_censored(rest.low, rest.high, rest.weights, size)
         low, high, weights = map(np.append, (plain.low, plain.high, plain.weights), merged)
         return self._merged(low, high, weights, in_order=False).ordered
+
+
+def _censored_cells(low: Array, high: Array, grid: Grid, exclusive: bool) -> Array:
+    """(2, rows). Where a limit is also a recorded value, their cells must not overlap."""
+    if not exclusive:  # "5 or more" then holds a count of 5
+        return np.array([np.nextafter(low, -np.inf), high])
+    with np.errstate(invalid="ignore"):
+        upper = np.where(np.isinf(low), grid.edge_below(high), grid.edge_above(high))
+        ends = np.where(
+            grid.holds(np.array([low, high])), [grid.edge_above(low), upper], [low, high]
+        )
+    return np.where(ends[0] < ends[1], ends, [low, high])
 
 
 def concatenate(parts: Sequence[Observations]) -> Observations:

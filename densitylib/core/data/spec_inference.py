@@ -1,12 +1,14 @@
-"""Infer a column's resolution, point masses and bounds from its sorted, distinct values.
+"""Infer a column's resolution and point masses from its sorted, distinct values.
 
 The thresholds are heuristics. Each has its purpose beside it, and none is derived from theory.
 """
 
 import numpy as np
+from scipy.special import pdtrc
 
-from densitylib.core.arrays import Array, Interval, Mask
+from densitylib.core.arrays import Array, Mask
 from densitylib.core.data import compression
+from densitylib.core.data.grid import on_grid
 from densitylib.core.data.observations import Observations
 
 # The recorded step.
@@ -20,11 +22,8 @@ HALF_STEP_FRACTION = 0.15  # if this many rows lie halfway between grid points, 
 SAME_STEP = 0.01  # steps that differ by less than this fraction differ by floating-point noise
 ROUND_STEPS = (1, 1.25, 2, 2.5, 5, 6.25)  # times a power of ten: decimals, and halves to sixteenths
 FINEST_DIGITS = 7  # a step this many digits below the spread or the usual gap means exact values
-GRID_TOLERANCE = 1 / 50  # of a step, at most, so that only 4% of arbitrary values lie on a grid
 
 # Floating-point tolerances, as fractions of the numbers compared.
-FLOAT32_NOISE = 2.5e-7  # two units in the last place, since data may have been stored as float32
-ARITHMETIC_NOISE = 1e-9  # left by a conversion of units
 SAME_VALUE = 1e-12
 SMALLEST_GAP = 1e-13
 SMALLEST_STEP = 1e-14  # every large enough float is whole, without having been recorded so
@@ -35,6 +34,7 @@ FEWEST_MASS_ROWS = 5  # fewer repeats are common by chance
 NEIGHBOURS = 4  # values on each side, from which the expected count is estimated
 MASS_EXCESS = 3  # times the expected count, well above rounding's uneven cells
 FEWEST_OTHER_VALUES, FEWEST_OTHER_ROWS = 3, 10  # must be left to fit a density to
+SPARSE, ISOLATED_CHANCE = 0.25, 0.02  # rows in a cell, and the chance that they reach the count
 
 # Heaping: values that repeat more than their recorded step explains.
 WIDEST_RESOLUTION = 1 / 4  # of the spread; wider cells would hide the density's shape
@@ -48,11 +48,6 @@ TIE_EXCESS, TIE_SDS = 1.5, 4  # allow for error in the local density, and for Po
 BANDWIDTH_RATE = -1 / 5  # a kernel estimate's best bandwidth is proportional to n to this power
 ALL_VALUES_UP_TO, THINNED_VALUES = 20_000, 9_973  # for speed
 ROUND_MULTIPLES = np.outer(10.0 ** np.arange(12), [1, 2, 5]).ravel()  # of the recorded step
-
-# Bounds.
-NATURAL_LIMITS = (1.0, 100.0)  # of proportions and percentages
-CROWD_ROWS, CROWD_IQRS = 10, 0.3  # a wrong bound rules out real values, so one row near is too few
-OUTER_FENCE_IQRS = 3  # Tukey's outer fence
 
 
 def recorded_step(rows: Observations) -> float:
@@ -74,7 +69,7 @@ def recorded_step(rows: Observations) -> float:
     small = rest.n_eff < SMALL_SAMPLE
     sample = np.append(frequent, rows.values if small else sample)
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
-    fits, half_fits = (_on_grid(sample, anchor, size, rows.spread) for size in (steps, steps / 2))
+    fits, half_fits = (on_grid(sample, anchor, size, rows.spread) for size in (steps, steps / 2))
     majority = MAJORITY + MAJORITY_MARGIN / np.sqrt(min(rest.n_eff, N_QUANTILES))
     varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= FEWEST_LEVELS
     most_fit = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(frequent)].all(axis=1)
@@ -84,13 +79,6 @@ def recorded_step(rows: Observations) -> float:
         return 0.0
     # Round steps come first, so one of them is preferred to a gap of nearly the same size.
     return float(accepted[np.argmax(accepted > accepted.max() * (1 - SAME_STEP))])
-
-
-def _on_grid(values: Array, anchor: float, steps: Array, spread: float) -> Mask:
-    distances = np.abs((values - anchor) - steps * np.round((values - anchor) / steps))
-    noise = FLOAT32_NOISE * np.maximum(np.abs(values), abs(anchor))
-    noise = noise + ARITHMETIC_NOISE * np.minimum(steps, spread)
-    return distances <= np.minimum(noise, GRID_TOLERANCE * steps)
 
 
 def _mode(sample: Array) -> float:
@@ -116,22 +104,44 @@ def _candidate_steps(values: Array, spread: float) -> Array:
     return steps[(steps >= finest) & (steps <= widest)]
 
 
-def infer_point_masses(rows: Observations) -> tuple[float, ...]:
+def infer_point_masses(rows: Observations, step: float) -> tuple[float, ...]:
     """Zero, an extreme or a very frequent value, if far more common than the values beside it."""
-    if compression.is_unit(rows.weights):
-        return ()
     values, counts = rows.values, rows.weights
-    likely = (values == 0) | (counts >= INTERIOR_MASS_FRACTION * rows.n_eff)
-    likely[[0, -1]] = True
-    found = []
-    for at in np.flatnonzero(likely & (counts >= FEWEST_MASS_ROWS)):
-        sides = counts[at + 1 :], counts[:at][::-1]
-        expected = max(_expected_count(side[:NEIGHBOURS]) for side in sides if side.size)
-        if counts[at] > MASS_EXCESS * expected + np.sqrt(expected):
-            found.append(at)
-    others = np.delete(counts, found)
-    enough = len(others) >= FEWEST_OTHER_VALUES and others.sum() >= FEWEST_OTHER_ROWS
-    return tuple(map(float, values[found])) if enough else ()
+    ends = np.array([0, len(rows) - 1] if len(rows) > 2 else [], np.intp)
+    likely = ends[values[ends] == 0]
+    if ends.size and not compression.is_unit(counts):
+        frequent = (values == 0) | (counts >= INTERIOR_MASS_FRACTION * rows.n_eff)
+        frequent[ends] = True
+        likely = np.union1d(likely, np.flatnonzero(frequent & (counts >= FEWEST_MASS_ROWS)))
+    isolated = [at for at in likely if _isolated(rows, at, step or recorded_step(rows))]
+    piles = [at for at in likely if at in isolated or _piled(counts, at)]
+    for found, fewest_values, fewest_rows in (
+        (piles, FEWEST_OTHER_VALUES, FEWEST_OTHER_ROWS),
+        (isolated, 2, 2),
+    ):
+        if (
+            len(rows) - len(found) >= fewest_values
+            and rows.n_eff - counts[found].sum() >= fewest_rows
+        ):
+            return tuple(map(float, values[found]))
+    return ()
+
+
+def _piled(counts: Array, at: int) -> bool:
+    sides = counts[at + 1 :], counts[:at][::-1]
+    expected = max(_expected_count(side[:NEIGHBOURS]) for side in sides if side.size)
+    return bool(
+        counts[at] >= FEWEST_MASS_ROWS and counts[at] > MASS_EXCESS * expected + np.sqrt(expected)
+    )
+
+
+def _isolated(rows: Observations, at: int, step: float) -> bool:
+    """Whether the values beside it are too sparse for rounding to have put its rows there."""
+    first, last = max(at - NEIGHBOURS, 0), min(at + NEIGHBOURS, len(rows) - 1)
+    others = rows.weights[first : last + 1].sum() - rows.weights[at]
+    expected = others * step / (rows.values[last] - rows.values[first])
+    sparse = others < 2 * (last - first) and expected < SPARSE
+    return bool(sparse and pdtrc(rows.weights[at] - 1, expected) < ISOLATED_CHANCE)
 
 
 def _expected_count(neighbours: Array) -> float:
@@ -176,23 +186,3 @@ def _ties_per_step(rows: Observations, step: float, widest: float) -> float:
     below, through = compression.weight_below(rows.values, rows.weights, windows)
     density = np.maximum(through - below - some.weights, 0) / (2 * radius - step)
     return float(some.weights @ density) * rows.n_eff / some.n_eff
-
-
-def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
-    """0, 1 or 100 where the values keep to them, or a point mass at an extreme."""
-    smallest, largest = float(rows.values[0]), float(rows.values[-1])
-    if rows.censored:
-        ends = np.concatenate([rows.low, rows.high])
-        return (0.0 if ends[np.isfinite(ends)].min() >= 0 else -np.inf), np.inf
-    low = smallest if masses and masses[0] <= smallest else 0.0 if smallest >= 0 else -np.inf
-    if masses and masses[-1] >= largest:
-        return low, largest
-    lower, upper, crowd = rows.quantile([0.25, 0.75, max(0.5, 1 - CROWD_ROWS / rows.n_eff)])
-    for limit in NATURAL_LIMITS:
-        if smallest >= 0 and largest <= limit and len(rows) > 2:
-            crowded = limit - crowd <= CROWD_IQRS * (upper - lower)
-            reached = largest == limit and rows.weights[-1] > 1
-            short_tailed = largest <= upper + OUTER_FENCE_IQRS * (upper - lower)
-            if crowded or reached or (limit == 1 and short_tailed):
-                return low, limit
-    return low, np.inf

@@ -169,6 +169,18 @@ class Density(ABC):
             raise DataError("There is no complete row to score.")
         return scores[kept], weights[kept]
 
+    def curve(self) -> "AnyDensity":
+        """The smooth density under a model of recorded values; any other model is its own.
+
+        Examples
+        --------
+        >>> x = np.random.default_rng(0).normal(20, 2, 500).round(1)
+        >>> best = dl.compare(x, models=["normal"]).best
+        >>> best.median(), round(best.curve().median(), 2)
+        (19.9, 19.95)
+        """
+        return self
+
     def smooth_between(self, low: Array, high: Array) -> Mask:
         """Whether the rows from each `low` to its `high` can be merged and still score the same."""
         return np.ones(len(low), bool)

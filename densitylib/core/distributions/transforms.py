@@ -26,7 +26,7 @@ class Transform:
 
     @staticmethod
     def objection(name: str, data: Observations) -> str | None:
-        low, high = data.spec.support
+        low, high = _domain(name, data)
         if name == "log" and np.isinf(low):
             return "needs a lower bound, such as 0"
         if name == "logit" and np.isinf(high - low):
@@ -39,7 +39,7 @@ class Transform:
 
     @classmethod
     def from_name(cls, name: str, data: Observations) -> "Transform":
-        low, high = data.spec.support
+        low, high = _domain(name, data)
         match name:
             case "log":
                 return cls("log", low)
@@ -83,10 +83,21 @@ class Transform:
         if self.name == "raw":
             return values
         (low, high), inset = column.support, column.resolution / 4
+        high = self.origin + self.unit if self.name == "logit" else high
         return self.forward(np.clip(values, low + inset, high - inset))
 
     def untransformed(self, density: UnivariateDensity) -> UnivariateDensity:
         return density if self.name == "raw" else Transformed(density, self)
+
+
+def takes_one_as_bound(name: str, data: Observations) -> bool:
+    """Whether the logit scale has no upper bound but the 1 of a proportion."""
+    low, high = data.spec.support
+    return name == "logit" and low == 0 and np.isinf(high) and data.ordered.values[-1] <= 1
+
+
+def _domain(name: str, data: Observations) -> Interval:
+    return (0.0, 1.0) if takes_one_as_bound(name, data) else data.spec.support
 
 
 @dataclass(frozen=True, eq=False)

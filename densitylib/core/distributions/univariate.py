@@ -15,6 +15,7 @@ from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.data import intake
 from densitylib.core.data.column_spec import ColumnSpec
+from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions import integration, modes, quantiles
 from densitylib.core.distributions.density import NESTED, Density
@@ -29,7 +30,7 @@ KNOT_SCORES = np.arange(-24, 25) / 4  # normal scores of the quantiles that pane
 TAIL_REACH = np.array([1, 2, 4, 8, 16, 64, 1e3, 1e5, 1e8, 1e12, 1e18, 1e26, 1e36, 1e48, 1e60])
 # The mode is sought within this normal score. Further out a log-t, for one, rises without limit.
 MODE_SCORE = 3.5
-FEWEST_ROWS_FOR_STEP = 10  # any two values lie on a grid, and a few more often do by chance
+MIDPOINTS = 64  # in each panel, which makes the midpoint rule right to about six digits
 
 
 class UnivariateDensity(Density):
@@ -351,6 +352,11 @@ class UnivariateDensity(Density):
             raise DataError(f"The number of draws must be a whole number, not {n!r:.40}.")
         return self if n == 1 else Total(self, int(n))
 
+    @property
+    def has_heaps(self) -> bool:
+        """Whether some probabilities are the rows' own shares, and not a curve's."""
+        return False
+
     def length_scale(self, x: Array) -> Array | float:
         """A distance within which the density near x is smooth; 0 if that is unknown."""
         return 0.0
@@ -455,6 +461,13 @@ class UnivariateDensity(Density):
             if np.isinf(limit) and np.isinf(bound):
                 total += integration.power_remainder(self, f, end)
         return total
+
+    def _midpoint_rule(self, cuts: Array) -> tuple[Array, Array]:
+        """Values and their probabilities, from narrow intervals that none of the `cuts` lies in."""
+        edges, fractions = self._panel_edges, np.arange(MIDPOINTS) / MIDPOINTS
+        inside = integration.positions(edges[:-1], edges[1:], fractions)[0]
+        edges = np.union1d(inside, np.append(edges, cuts))
+        return edges[:-1] / 2 + edges[1:] / 2, self.probability(edges[:-1], edges[1:])
 
     def _breakpoints(self) -> Array:
         """Values at which the density is known to jump, have a corner or hold a point mass."""

@@ -1,6 +1,6 @@
 """Densities made from another: cut to a window, given point masses, or rounded to counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.integration import Function
 from densitylib.core.distributions.joint import JointWrapper
 from densitylib.core.distributions.univariate import (
+    FEW_DIGITS,
     UPPER_TAIL,
     NestedDensity,
     UnivariateDensity,
@@ -43,6 +44,10 @@ class Wrapper(UnivariateDensity):
     @property
     def holds_data(self) -> bool:
         return self.inner.holds_data
+
+    @property
+    def has_heaps(self) -> bool:
+        return self.inner.has_heaps
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join([repr(self.inner), *self._repr_details()])})"
@@ -133,6 +138,16 @@ class Truncated(Wrapper, kind="restricted"):
             return self._accumulate(self._below[1] - self.inner._cdf(x)[:, None], x, start=1)
         return self._accumulate(self.inner._sf(x)[:, None] - self._above[1], x, start=1)
 
+    def _ppf(self, p: Array) -> Array:
+        below, mass = self._below[0, 0], self.window_probability
+        if (
+            len(self.window) > 1
+            or self.discrete
+            or np.minimum(p, 1 - p).min(initial=1) * mass < FEW_DIGITS * below
+        ):
+            return super()._ppf(p)
+        return self.inner._ppf(np.minimum(below + p * mass, 1 - 1e-16)).clip(*self.window[0])
+
     def _accumulate(self, from_start: Array, x: Array, start: int) -> Array:
         """Add up each interval's probability between its `start` end and x."""
         sign = 1 - 2 * start
@@ -170,6 +185,9 @@ class Inflated(Wrapper, kind="with_masses"):
 
     def _repr_details(self) -> list[str]:
         return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.probabilities, strict=True)]
+
+    def curve(self) -> UnivariateDensity:
+        return self if (inner := self.inner.curve()) is self.inner else replace(self, inner=inner)
 
     @property
     def inner_weight(self) -> float:
@@ -221,12 +239,13 @@ class Inflated(Wrapper, kind="with_masses"):
         )
 
     def _ppf(self, p: Array) -> Array:
-        """A search would only come near a mass, so the levels that one covers are set apart."""
         through = self._cdf(self.values)
-        covered = (through - self.probabilities < p[:, None]) & (p[:, None] <= through)
+        taken = np.clip(p[:, None] - (through - self.probabilities), 0, self.probabilities)
+        covered = (taken > 0) & (p[:, None] <= through)
         x, rest = self.values[covered.argmax(axis=1)], ~covered.any(axis=1)
         if rest.any():
-            x[rest] = super()._ppf(p[rest])
+            levels = (p - taken.sum(axis=1))[rest] / self.inner_weight
+            x[rest] = self.inner._ppf(levels.clip(1e-300, 1 - 1e-16))
         return x
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:

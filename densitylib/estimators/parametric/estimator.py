@@ -78,6 +78,8 @@ class Parametric(Estimator):
         free = len(family.parameters.keys() - pinned.keys()) + self.free_threshold
         if data.n_eff < 2 * free or (len(data.ordered) < free and not data.censored):
             return f"needs at least {2 * free} rows and {free} different values"
+        if free > 1 and data.censored and data.ordered.low.max() <= data.ordered.high.min():
+            return "has no maximum likelihood fit, since a single value would explain every row"
         ends = data.compress(FINAL_NODES).cells
         first, last = ends[1].min(), ends[0].max()  # the support must reach into every row
         if family.discrete:
@@ -114,6 +116,10 @@ class Parametric(Estimator):
         elif "trials" in self.family.parameters and high <= MOST_TRIALS:
             known = {"trials": np.floor(high)}
         return [replace(self, pinned=tuple((known | dict(self.pinned)).items()))]
+
+    def without_unit_limits(self, data: Observations) -> Self:
+        guesses = self._has_limits and np.isinf(data.spec.bounds[1]) and data.ordered.values[-1] < 1
+        return replace(self, free_threshold=True) if guesses else self
 
     def likelihood(self, batch: Batch, **held: Any) -> Likelihood:
         free = self.free_threshold and self.family.positive

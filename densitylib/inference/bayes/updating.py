@@ -72,7 +72,7 @@ def first_rows(data: Observations, count: int) -> Observations:
     """In the order of the file."""
     rows = data.expand_counts()
     if data.spec.point_masses:
-        on_mass = [rows.spec.on_mass(rows.values, mass) for mass in rows.spec.point_masses]
+        on_mass = [rows.on_mass(mass) for mass in rows.spec.point_masses]
         rows = rows.take(~np.any(on_mass, axis=0))
     return rows if count >= len(rows) else rows.take(np.arange(count))
 

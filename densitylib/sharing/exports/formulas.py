@@ -10,6 +10,7 @@ import numpy as np
 
 from densitylib.core.distributions.density import Density
 from densitylib.core.distributions.mixture import MixtureDensity
+from densitylib.core.distributions.recorded import OnGrid
 from densitylib.core.distributions.transforms import Transformed
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
 from densitylib.estimators.histogram import HistogramDensity
@@ -86,6 +87,8 @@ def _form(density: Density, x: Expression, p: Expression) -> Form | None:
             return _transformed(density, x, p)
         case Rounded():
             return _rounded(density, x, p)
+        case OnGrid():
+            return _rounded(density, x, p) if density.discrete else _on_grid(density, x, p)
     return None
 
 
@@ -174,13 +177,21 @@ def _transformed(density: Transformed, x: Expression, p: Expression) -> Form | N
     )
 
 
-def _rounded(density: Rounded, x: Expression, p: Expression) -> Form | None:
+def _rounded(density: Rounded | OnGrid, x: Expression, p: Expression) -> Form | None:
     edges = _nearest(x) - 0.5, _nearest(x) + 0.5, f.floor(x) + 0.5
     lower, upper, passed = (_form(density.inner, edge, p) for edge in edges)
     if not (lower and upper and passed):
         return None
     quantile = passed.quantile and _nearest(passed.quantile)
     return Form(f.pmax(upper.cdf - lower.cdf, 0), passed.cdf, quantile)
+
+
+def _on_grid(density: OnGrid, x: Expression, p: Expression) -> Form | None:
+    step, origin = density.grid.step, density.grid.origin
+    # Division can leave a value of the grid just short of its index.
+    index = f.floor((x - origin) / step + (density.grid.noise / step + 1e-9))
+    curve, passed = (_form(density.inner, at, p) for at in (x, origin + step * (index + 0.5)))
+    return Form(curve.pdf, passed.cdf) if curve and passed and not density.grid.strays else None
 
 
 def _nearest(x: Expression) -> Expression:

@@ -13,7 +13,6 @@ from densitylib.comparison.leaderboard import Leaderboard, rank
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.errors import DataError
-from densitylib.core.fitting import as_recorded
 from densitylib.core.splits import Split
 from densitylib.figures import fit, report
 from densitylib.sharing.exports import formulas, python, tables
@@ -66,9 +65,7 @@ def _dialog(
         else 0
     )
     model = offered[at]
-    export = _Export(
-        model._replace(density=as_recorded(model.density, model.data)), workspace, cache
-    )
+    export = _Export(model, workspace, cache)
     st.text(f"{model.label}, fitted to {', '.join(export.names)}"[:300])
     forms = {"Report": export.report, "Samples": export.samples, "Table": export.table}
     forms |= {"Python": export.python, "R": export.r, "Excel": export.excel, "JSON": export.json}
@@ -162,7 +159,7 @@ class _Export:
 
     def json(self) -> None:
         st.caption("The whole model, which any later release loads back:")
-        load = f'model = dl.AnyDensity.from_json(open("{_stem(self.model.key)}.json").read())'
+        load = f'model = dl.Density.from_json(open("{_stem(self.model.key)}.json").read())'
         st.code(f"import densitylib as dl\n\n{load}", "python")
         _warn_of_data(self.model.density)
         self._download("model", ".json", self.model.density.to_json)
@@ -176,7 +173,7 @@ class _Export:
         try:
             board = self._board()
             for key, label in board.table.model.items():
-                if has_formula(density := as_recorded(board.models[key], model.data)):
+                if has_formula(density := board.models[key]):
                     standing = "close to" if board.table.close_to_best[key] else "measurably behind"
                     st.warning(
                         text.literal(

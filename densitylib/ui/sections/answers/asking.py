@@ -9,6 +9,7 @@ import streamlit as st
 from densitylib.analysis.answers import peaks, questions
 from densitylib.analysis.answers.questions import above, below, between
 from densitylib.core import digits
+from densitylib.inference.replicates import recorded_grid
 from densitylib.ui.sections.answers import report
 from densitylib.ui.sections.answers.subject import Subject
 from densitylib.ui.shell.workspace import Workspace
@@ -79,10 +80,11 @@ def probability(subject: Subject) -> Drawing:
         report.headline(first, f"The chance of a value {first.question.lower()} is {{}}{odds}")
         subject.chart(plot_data, regions[first.question], first.question, marks)
         report.table(answers)
-        if not data.spec.counts and data.spec.resolution > data.spread / 20:
+        rounds = recorded_grid(subject.bootstrap.density, data)
+        if not rounds and data.spec.recorded_step > data.spread / 20:
             st.caption(
-                f"Values were recorded to {digits.number(data.spec.resolution)}. The model "
-                "answers for values before rounding, and “Empirical” for the recorded ones."
+                f"Values were recorded to {digits.number(data.spec.recorded_step)}. This model "
+                "is a curve for values before rounding. The ensemble answers for recorded ones."
             )
 
     return draw

@@ -1,5 +1,6 @@
 """Answers in words and as a table."""
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -9,22 +10,25 @@ from densitylib.analysis.answers.questions import Answer
 from densitylib.sharing.spreadsheet import to_csv
 
 HELP = {
-    "95% interval": "A bootstrap interval of the model, widened towards the empirical answer "
-    "where the two differ.",
+    "95% interval": "For a named family, its profile-likelihood interval. For the ensemble it also "
+    "allows for doubt about the model.",
     "Empirical": "The plain answer from the sample, with no model.",
     "Close models": "The range of answers from the models that are close to best.",
 }
 EXTRAPOLATED = (
     "This lies beyond the data, so it rests on the model's shape, which no row can check."
 )
-CONFLICT = "The rows disagree with this model here. Trust the interval over the single number."
+CONFLICT = "The rows disagree with this model here. Do not rely on this number."
 
 
 def headline(answer: Answer, sentence: str) -> None:
     """`sentence` has {} where the value goes."""
     value, interval = answer.written(answer.value), answer.written(*answer.interval)
     badge = " :orange-badge[Extrapolation]" if answer.extrapolated else ""
+    value = "beyond what the data can tell" if math.isinf(answer.value) else value
     st.markdown(f"**{sentence.format(value)}** (95% interval: {interval}).{badge}")
+    if answer.unlimited:
+        st.markdown(f"{answer.unlimited} on this answer.")
     if answer.extrapolated or answer.conflicts:
         st.caption(EXTRAPOLATED if answer.extrapolated else CONFLICT)
 
@@ -57,10 +61,6 @@ def table(answers: Sequence[Answer]) -> None:
 
 
 def _note(answer: Answer) -> str:
-    return (
-        "Extrapolation"
-        if answer.extrapolated
-        else "Conflicts with the data"
-        if answer.conflicts
-        else ""
-    )
+    if answer.extrapolated or answer.unlimited:
+        return answer.unlimited or "Extrapolation"
+    return "Conflicts with the data" * answer.conflicts

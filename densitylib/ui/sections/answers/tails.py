@@ -5,7 +5,6 @@ import streamlit as st
 
 from densitylib.analysis.answers.tail_counts import tail_counts
 from densitylib.core import digits
-from densitylib.core.fitting import as_recorded
 from densitylib.figures import answers, fit
 from densitylib.ui.sections.answers.asking import Drawing
 from densitylib.ui.sections.answers.subject import Subject
@@ -19,7 +18,7 @@ def tail_check(subject: Subject) -> Drawing:
     plot_data = views.axis_choice(workspace)
 
     def draw() -> None:
-        density = as_recorded(subject.curve.density, workspace.data)
+        density = subject.curve.density
         counts = workspace.cached(
             ("tails", board, subject.key), lambda: tail_counts(density, workspace.data)
         )

@@ -46,6 +46,7 @@ def facts(workspace: Workspace, data: Observations) -> None:
     if column.heaped:
         recorded = digits.exact(column.recorded_step) if column.recorded_step else "exact"
         step = f"{recorded} (scored at {step}, as values repeat)"
+    bounds = max(column.bounds[0], column.firm_bounds[0]), column.firm_bounds[1]
     listed = {
         "Rows used": rows,
         "Missing": f"{empty:,}",
@@ -55,8 +56,9 @@ def facts(workspace: Workspace, data: Observations) -> None:
         "Maximum": highest,
         "Resolution": "1 (counts)" if column.counts else step,
         "Bounds": "none"
-        if np.isinf(column.bounds).all()
-        else " to ".join(map(digits.exact, column.bounds)),
+        if np.isinf(bounds).all()
+        else " to ".join(map(digits.exact, bounds))
+        + " (inferred)" * ("bounds" not in column.declared),
         "Point masses": "; ".join(f"at {digits.exact(at)}" for at in column.point_masses) or "none",
     }
     text.facts({name: f"**{value}**" for name, value in listed.items()})

@@ -122,7 +122,7 @@ def percentiles(grouping: Grouping, side: DeltaGenerator) -> None:
             for at, group in enumerate(groups):
                 progress(at / len(groups), group.name)
                 density, estimator = fits[at].densities[None], fits[at].estimator
-                bootstrap = Bootstrap.draw(density, estimator, group.data, [seed, at])
+                bootstrap = Bootstrap.draw(density, estimator, group.own_data, [seed, at])
                 found.append(Percentiles.from_bootstrap(bootstrap, list(PERCENTILES)))
         return found
 
