@@ -23,6 +23,7 @@ from densitylib.inference.estimates import align, find_mle_estimator
 N_SAMPLES = 199  # with the data they make 200, so that levels 0.05 and 0.01 are attained exactly
 MAX_ROWS = 5000  # for speed, larger data is tested on a random subset
 BATCH_SIZE = 25  # samples refitted together
+LOG_IMPOSSIBLE = -700.0  # stands for log 0, so that a row outside the support counts finitely
 
 
 class Outcome(NamedTuple):
@@ -104,20 +105,22 @@ def statistics(density: UnivariateDensity, data: Observations) -> tuple[float, f
     ends = sample.values + np.array([[-half], [half]])
     if data.spec.point_masses or density.discrete:
         ends[0] = np.nextafter(ends[0], -np.inf) - 1e-300
-    low, high = density.cdf(ends).clip(1e-300, 1 - 1e-16)
+    # The statistic weighs each tail by its log probability, which 1 - cdf would lose.
+    logs = np.nan_to_num([density.logcdf(ends), density.logsf(ends)], neginf=LOG_IMPOSSIBLE)
+    low, high = np.exp(logs[0])
     distance = max(np.abs(low - before).max(), np.abs(high - after).max())
-    # Between cells the empirical CDF is constant, and the integral has a closed form.
-    last = high[-1] if sample.levels[-1] < 1 - 1e-9 else 1 - 1e-16
-    first = low[0] if sample.levels[0] > 1e-9 else 1e-300
-    start, stop, level = np.append(first, high), np.append(low, last), sample.levels
-    stop = np.maximum(start, stop)
-    between = level**2 * np.log(stop / start) - (1 - level) ** 2 * (
-        np.log1p(-stop) - np.log1p(-start)
-    )
-    # Within a cell, both CDFs are compared at their midpoints.
-    middle = (low + high) / 2
-    within = ((before + after) / 2 - middle) ** 2 * (high - low) / (middle * (1 - middle))
-    return data.n_eff * float((between - (stop - start)).sum() + within.sum()), float(distance)
+    # Between cells the empirical CDF is constant, and the integral has a closed form. Beyond the
+    # last cell on either side it is unknown if censoring hides some rows there.
+    first = logs[:, 0, 0] if sample.levels[0] > 1e-9 else (LOG_IMPOSSIBLE, 0)
+    last = logs[:, 1, -1] if sample.levels[-1] < 1 - 1e-9 else (0, LOG_IMPOSSIBLE)
+    start, stop = np.column_stack([first, logs[:, 1]]), np.column_stack([logs[:, 0], last])
+    rise, fall = np.maximum(stop[0] - start[0], 0), np.maximum(start[1] - stop[1], 0)
+    between = sample.levels**2 * rise + (1 - sample.levels) ** 2 * fall
+    between += np.exp(stop[0]) * np.expm1(-rise)
+    # Within a cell, both CDFs are compared at their midpoints F. This is dF / (F (1 - F)).
+    weight = 2 * np.tanh(np.abs(logs[:, 1] - logs[:, 0]) / 2).sum(axis=0)
+    within = ((before + after - low - high) / 2) ** 2 * weight
+    return data.n_eff * float(between.sum() + within.sum()), float(distance)
 
 
 def goodness(

@@ -167,6 +167,14 @@ def test_the_statistics_are_the_textbooks():
     assert np.isfinite(statistics(dl.fit(stray, "normal"), observe(stray))).all()
 
 
+@pytest.mark.parametrize("far", [7.5, 9, 60, -60])
+def test_anderson_darling_keeps_its_digits_far_in_a_tail(far):
+    x = np.sort(np.append(rng().normal(size=499), far))
+    logs = stats.norm.logcdf(x) + stats.norm.logsf(x[::-1])
+    statistic, _ = statistics(dl.distribution("normal", mean=0, sd=1), observe(x))
+    assert statistic == pytest.approx(-500 - np.mean((2 * np.arange(500) + 1) * logs), rel=1e-8)
+
+
 @pytest.mark.parametrize(
     "record",
     [lambda x: x, np.round, lambda x: stopped(x, 11)],
