@@ -13,6 +13,7 @@ from densitylib.core.errors import DataError
 from densitylib.core.estimator import Estimator
 from densitylib.core.settings import setting
 from densitylib.core.splits import n_nodes
+from densitylib.estimators.log_spline.censoring import CensoredRows
 from densitylib.estimators.log_spline.density import LogSplineDensity, areas
 from densitylib.estimators.log_spline.newton import fit_heights
 
@@ -28,6 +29,7 @@ class LogSpline(Estimator):
     """A piecewise linear log density. An L1 penalty on changes of slope keeps peaks sharp."""
 
     method = "Log-spline"
+    takes_censored = True
     fewest_rows = 20
 
     penalty: float | None = setting(
@@ -54,34 +56,50 @@ class LogSpline(Estimator):
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[Density]]:
         knots, counts = map(np.array, zip(*map(_bin_linearly, datasets), strict=True))
-        totals, units = np.array([(data.n_eff, data.spread) for data in datasets]).T[
-            ..., None, None
-        ]
+        summaries = np.array([(data.n_eff, data.spread, data.median) for data in datasets])
+        totals, units, medians = summaries.T[..., None, None]
         penalties = (
             np.array([[c.penalty] for c in candidates]) * (totals / REFERENCE_SIZE) ** SIZE_EXPONENT
         )
-        heights, edfs = fit_heights(knots[:, None] / units, counts[:, None], penalties)
+        knots, counts, hidden = knots[:, None], counts[:, None], np.zeros(2)
+        if any(data.censored for data in datasets):
+            censored = CensoredRows(datasets, knots[:, 0], counts)
+            heights, edfs = fit_heights(knots / units, counts, penalties, censored.e_step)
+            hidden = censored.beyond / totals
+        else:
+            heights, edfs = fit_heights(knots / units, counts, penalties)
+        heights -= np.log(areas(knots, heights).sum(axis=-1, keepdims=True))
+        heights += np.log1p(-hidden.sum(axis=-1, keepdims=True))
         # The next row is as likely to fall beyond the extremes as in any other gap between rows.
-        tails = 1 / (totals + 2)
-        heights += np.log((1 - 2 * tails) / areas(knots[:, None], heights).sum(-1, keepdims=True))
+        # From a low end knot that much would reach absurdly far, so a tail decays at least as fast
+        # as the exponential that falls to one row between the median and that knot.
+        longest_decays = np.abs(knots[..., [0, -1]] - medians) / np.log(totals / 2 + 1)
+        unseen = np.minimum(1 / totals, np.exp(heights[..., [0, -1]]) * longest_decays)
+        total = 1 + unseen.sum(axis=-1, keepdims=True)
+        heights, tails = heights - np.log(total), (hidden + unseen) / total
         return [
-            [
-                LogSplineDensity(points, line, np.full(2, tail.item()), edf)
-                for line, edf in zip(*fits, strict=True)
-            ]
-            for points, tail, *fits in zip(knots, tails, heights, edfs.tolist(), strict=True)
+            [LogSplineDensity(points, *fit) for fit in zip(*fits, strict=True)]
+            for (points,), *fits in zip(knots, heights, tails, edfs.tolist(), strict=True)
         ]
 
 
 def _bin_linearly(data: Observations) -> tuple[Array, Array]:
-    """Knots, evenly spaced in the mean of rank and asinh distance, and linearly binned counts."""
+    """Knots, evenly spaced in the mean of rank and asinh distance, and linearly binned counts.
+
+    The knots reach every censored row, but the counts leave those rows out.
+    """
     rows = data.compress(n_nodes(data))
-    x, weights = rows.values, rows.weights
-    if data.spec.resolution > data.spread / 200:  # or it would peak at each rounded value
+    x, weights, seen = rows.values, rows.weights, rows.low == rows.high
+    if data.censored or data.spec.resolution > data.spread / 200:  # or it would peak at each value
         low, high = np.clip(rows.cells, *data.spec.support)
+        open_ended = np.isinf(high - low)
+        low, high = np.where(np.isinf(low), high, low), np.where(np.isinf(high), low, high)
         x = (low[:, None] + np.outer(high - low, CELL_POINTS)).ravel()
         order = np.argsort(x)
-        x, weights = x[order], np.repeat(weights, len(CELL_POINTS))[order] / len(CELL_POINTS)
+        x, source = x[order], order // len(CELL_POINTS)
+        # Many rows may be censored at one limit, which is no reason to crowd the knots there.
+        weights = np.where(open_ended, 1 / len(rows), weights)[source] / len(CELL_POINTS)
+        seen = seen[source]
     if x[-1] - x[0] < 1e-9 * data.spread:
         raise DataError("This model needs more different values.")
     ranks = np.cumsum(weights) - weights / 2
@@ -89,9 +107,11 @@ def _bin_linearly(data: Observations) -> tuple[Array, Array]:
     along = sum((part - part[0]) / (part[-1] - part[0]) for part in (ranks, distances))
     knots = np.interp(np.linspace(0, 2, KNOTS), along, x)
     knots += np.arange(KNOTS) * max(1e-7 * data.spread, 4 * np.spacing(np.abs(x).max()))
-    place = np.interp(x, knots, np.arange(KNOTS))
+    place, weights = np.interp(x, knots, np.arange(KNOTS)), weights * seen
     left = np.minimum(place.astype(int), KNOTS - 2)
     moved = weights * (place - left)
     counts = sums_by(left, weights - moved, KNOTS) + sums_by(left + 1, moved, KNOTS)
-    counts[[0, -1]] -= np.minimum(weights[[0, -1]], 1) / 2  # half of each extreme is in its tail
+    # Half of each extreme is in its tail. A censored extreme gets half a row in its place, or the
+    # curve would fall without limit after the last event.
+    counts[[0, -1]] += np.where(seen[[0, -1]], -np.minimum(weights[[0, -1]], 1), 1) / 2
     return knots, counts

@@ -4,12 +4,18 @@ Newton's method, with each absolute value majorised by a quadratic (iteratively 
 squares). The Hessians are banded, so all data sets and penalties form one long banded system.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import solveh_banded
 
 from densitylib.core.arrays import Array
 
+# From the parts of each segment's area that belong to its left and right knots, to the counts.
+EStep = Callable[[Array, Array], Array]
+
 STEPS, SMOOTH_STEPS = 14, 3  # the first steps use a quadratic penalty, as a warm start
+EM_STEPS = 50  # EM converges linearly, and slowly where most rows are censored
 MAX_MOVE = 3  # of a log density in one step, so that exp cannot overshoot far
 LEVERAGE = 2.8  # about 2 sqrt(2): a Whittaker smoother's leverage tends to 1 / (that lambda^(1/4))
 _NODES = 0.5 + np.array([-1, 0, 1]) * 0.15**0.5  # Gauss-Legendre nodes on a segment from 0 to 1
@@ -20,8 +26,13 @@ _MOMENTS = (
 ).T
 
 
-def fit_heights(knots: Array, counts: Array, penalties: Array) -> tuple[Array, Array]:
-    """Heights (..., knots), not yet normalised, and the effective number of parameters (...)."""
+def fit_heights(
+    knots: Array, counts: Array, penalties: Array, e_step: EStep | None = None
+) -> tuple[Array, Array]:
+    """Heights (..., knots), not yet normalised, and the effective number of parameters (...).
+
+    With an `e_step`, the `counts` are only a start, and each Newton step is the M-step of EM.
+    """
     widths = np.diff(knots)
     spans = (widths[..., 1:] + widths[..., :-1]) / 2
     before, after = 1 / widths[..., :-1], 1 / widths[..., 1:]
@@ -30,10 +41,12 @@ def fit_heights(knots: Array, counts: Array, penalties: Array) -> tuple[Array, A
     triples = [np.s_[..., i : knots.shape[-1] - 2 + i] for i in range(3)]
     cover = np.concatenate([widths[..., :1] / 2, spans, widths[..., -1:] / 2], axis=-1)
     heights = np.log((counts + 1) / cover) + np.zeros_like(penalties)
-    for step in range(STEPS):
+    for step in range(EM_STEPS if e_step else STEPS):
         slope_changes = sum(stencil[i] * heights[triples[i]] for i in range(3))
         stiffness = penalties * (3 if step < SMOOTH_STEPS else (slope_changes**2 + 1e-4) ** -0.5)
-        gradient, bands = _likelihood_derivatives(heights, widths, counts)
+        moments = _segment_moments(heights, widths)
+        counts = e_step(moments[0], moments[1]) if e_step else counts
+        gradient, bands = _likelihood_derivatives(moments, counts + np.zeros_like(heights))
         information = bands[0][triples[1]].copy()
         for i in range(3):
             weighted = stiffness * stencil[i]
@@ -49,11 +62,16 @@ def fit_heights(knots: Array, counts: Array, penalties: Array) -> tuple[Array, A
     return heights, 3 + (1 / (1 + LEVERAGE * roughness**0.25)).sum(axis=-1)
 
 
-def _likelihood_derivatives(heights: Array, widths: Array, counts: Array) -> tuple[Array, Array]:
-    """The gradient, and the three lower bands of minus the Hessian."""
+def _segment_moments(heights: Array, widths: Array) -> Array:
+    """(5, ..., segments): integrals of exp(spline) times two hat functions and their products."""
     inside = np.exp(heights[..., :-1, None] + np.diff(heights)[..., None] * _NODES)
-    left, right, left_squared, right_squared, both = np.moveaxis(inside @ _MOMENTS, -1, 0) * widths
-    gradient, bands = counts + np.zeros_like(heights), np.zeros((3, *heights.shape))
+    return np.moveaxis(inside @ _MOMENTS, -1, 0) * widths
+
+
+def _likelihood_derivatives(moments: Array, counts: Array) -> tuple[Array, Array]:
+    """The gradient, and the three lower bands of minus the Hessian."""
+    left, right, left_squared, right_squared, both = moments
+    gradient, bands = counts.copy(), np.zeros((3, *counts.shape))
     gradient[..., :-1] -= left
     gradient[..., 1:] -= right
     bands[0, ..., :-1] = left_squared
