@@ -87,7 +87,7 @@ class GridSearch(Search):
         """Each candidate's settings, mean validation score, and paired error against the best."""
         by_fold = map(self._scored, self.folds.validations(None))
         scores = [RowScores.concatenate(parts) for parts in zip(*by_fold, strict=True)]
-        best = scores[self._best(None)]
+        best = max(scores, key=lambda row: row.scores @ row.weights)
         return pd.DataFrame(
             candidate.chosen(self.folds.data.without_masses)
             | {"score": mean_and_error(*row)[0]}
@@ -123,12 +123,18 @@ class GridSearch(Search):
         return self._row_scores[fold]
 
     def _best(self, test: Test) -> int:
-        """Of candidates that tie, the first, which is the simplest."""
+        """The simplest candidate within one paired standard error of the top score.
+
+        The top score alone often goes to a candidate with humps that are only noise.
+        """
         if len(self.candidates) == 1:
             return 0
         validations = self.folds.validations(test)
-        totals = self.scores(validations) @ validation_weights(self.folds, validations)
-        return int(np.argmax(totals >= totals.max() - TIE))
+        scores, weights = self.scores(validations), validation_weights(self.folds, validations)
+        gaps = scores[np.argmax(scores @ weights)] - scores
+        totals = gaps @ weights
+        errors = np.sqrt((gaps - totals[:, None] / weights.sum()) ** 2 @ weights)
+        return int(np.argmax(totals <= errors + TIE))
 
 
 def validation_weights(folds: Folds, validations: Sequence[Fold]) -> Array:

@@ -1,4 +1,7 @@
-"""A KDE up to a threshold u, then P(X > u + y | X > u) = (1 + shape y / scale)^(-1 / shape)."""
+"""A KDE that gives way to a generalised Pareto tail above a threshold u.
+
+In the tail, P(X > u + y | X > u) tends to (1 + shape y / scale)^(-1 / shape).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +26,7 @@ MULTIPLES = (1.2, 0.5)  # of Silverman's bandwidth: for one hump, and for severa
 FEWEST_VALUES = 30  # so that the default tail holds about four different values or more
 # The tail holds 5 sqrt(n) rows, and at most 15%: ever more rows, and an ever smaller fraction.
 TAIL_ROWS_PER_ROOT, LARGEST_TAIL = 5, 0.15
+HIGHEST_START = 1.1  # of the tail's density at the threshold, over the body's
 LEAST_STEP = 0.1  # the tilt lowers the body no further, so that it stays positive
 
 
@@ -48,15 +52,14 @@ def excess_fits(excess: Array, weights: Array) -> tuple[Array, Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
-    """A body up to `threshold`, and a generalised Pareto tail of `tail_probability` above it."""
+class _BodyAndTail(UnivariateDensity):
+    """A body, and a generalised Pareto tail of `tail_probability` above `threshold`."""
 
-    body: NestedDensity  # only its part below the threshold is used
+    body: NestedDensity
     threshold: float
     tail_probability: Annotated[float, Field(alias="share")]
     shape: float
     scale: float
-    power: float = 20.0  # confines the tilt to about the top twentieth of the body
 
     @property
     def params(self) -> dict[str, Any]:
@@ -71,6 +74,91 @@ class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
     def holds_data(self) -> bool:
         return self.body.holds_data
 
+    def tail_indices(self) -> Interval:
+        return self.body.tail_indices()[0], 1 / self.shape if self.shape > 0 else np.inf
+
+    def _breakpoints(self) -> Array:
+        return np.array([self.body.support()[0], self.threshold, self._tail_end])
+
+    @property
+    def _tail_end(self) -> float:
+        return self.threshold - self.scale / self.shape if self.shape < 0 else np.inf
+
+    def _excess_above(self, x: Array) -> Array:
+        return excess_above(x - self.threshold, self.shape, self.scale)
+
+    def _tail_logpdf(self, x: Array) -> Array:
+        y = (x - self.threshold) / self.scale
+        fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
+        logs = np.log(self.tail_probability / self.scale) - fall
+        return np.where((y > 0) & (self.shape * y > -1), logs, -np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class ParetoTailDensity(_BodyAndTail, kind="pareto_fade"):
+    """Above the threshold, the body fades out as the tail fades in.
+
+    Each piece is weighted by a smooth step in its own survival function. So the curve has no corner
+    where they disagree, the CDF has a closed form, and where they agree nothing is changed.
+    """
+
+    def support(self) -> Interval:
+        return self.body.support()
+
+    def length_scale(self, x: Array) -> Array:
+        of_tail = self.scale + self.shape * np.maximum(x - self.threshold, 0)
+        return np.clip(of_tail / 4, 0, self.body.length_scale(x))  # the fade is steeper than it
+
+    def smooth_between(self, low: Array, high: Array) -> Mask:
+        return self.body.smooth_between(low, high)
+
+    @cached_property
+    def _fade(self) -> tuple[float, float]:
+        """The body's probability above the threshold, and the factor that makes the total 1."""
+        above = max(self.body._sf(np.array([self.threshold]))[0], 1e-300)
+        return above, (2 - self.tail_probability) / (2 - above)
+
+    def _logpdf(self, x: Array) -> Array:
+        (above, factor), logs = self._fade, self.body._logpdf(x)
+        logs = logs + np.log(factor)
+        if (high := x > self.threshold).any():
+            x = x[high]
+            out = _smooth_step(np.minimum(self.body._sf(x) / above, 1))
+            tail = np.log(_smooth_step(1 - self._excess_above(x))) + self._tail_logpdf(x)
+            logs[high] = np.logaddexp(np.log(out) + logs[high], tail)
+        return logs
+
+    def _cdf(self, x: Array) -> Array:
+        levels = self.body._cdf(x)
+        return np.where(x > self.threshold, 1 - self._faded(x, 1 - levels), self._fade[1] * levels)
+
+    def _sf(self, x: Array) -> Array:
+        return self._faded(x, self.body._sf(x))
+
+    def _faded(self, x: Array, body_sf: Array) -> Array:
+        """The survival function, given the body's."""
+        (above, factor), excess = self._fade, self._excess_above(x)
+        body = np.maximum(body_sf - above, 0) + above * _step_integral(
+            np.minimum(body_sf / above, 1)
+        )
+        return factor * body + self.tail_probability * (excess - _step_integral(excess))
+
+
+def _smooth_step(t: Array) -> Array:
+    """Rises from 0 to 1 as t does, and is flat at both ends."""
+    return t * t * (3 - 2 * t)
+
+
+def _step_integral(t: Array) -> Array:
+    return t**3 * (1 - t / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class SplicedTailDensity(_BodyAndTail, kind="pareto_tail"):
+    """The body ends at the threshold, tilted to meet the tail. Only saved models have this form."""
+
+    power: float = 20.0  # confines the tilt to about the top twentieth of the body
+
     @cached_property
     def _junction(self) -> tuple[float, float]:
         """The body's probability below the threshold, and the tilt that makes the pieces meet.
@@ -84,49 +172,26 @@ class ParetoTailDensity(UnivariateDensity, kind="pareto_tail"):
         return below, (min(max(step, LEAST_STEP), self.power / 2) - 1) / (self.power - 1)
 
     def support(self) -> Interval:
-        end = self.threshold - self.scale / self.shape if self.shape < 0 else np.inf
-        return self.body.support()[0], end
-
-    def tail_indices(self) -> Interval:
-        return self.body.tail_indices()[0], 1 / self.shape if self.shape > 0 else np.inf
-
-    def _breakpoints(self) -> Array:
-        return np.append(self.support(), self.threshold)
-
-    def length_scale(self, x: Array) -> Array:
-        excess = x - self.threshold
-        local = np.where(excess > 0, self.scale + self.shape * excess, self.body.length_scale(x))
-        return np.clip(local, 0, 10 * np.abs(excess))  # the slope changes at the threshold
-
-    def smooth_between(self, low: Array, high: Array) -> Mask:
-        return (low > self.threshold) | self.body.smooth_between(low, high)
-
-    def _tail(self, x: Array) -> Array:
-        return self.tail_probability * excess_above(x - self.threshold, self.shape, self.scale)
+        return self.body.support()[0], self._tail_end
 
     def _logpdf(self, x: Array) -> Array:
-        y = (x - self.threshold) / self.scale
-        fall = np.log1p(self.shape * y) * (1 + 1 / self.shape) if self.shape else y
-        p = self.tail_probability
-        logs = np.where(self.shape * y > -1, np.log(p / self.scale) - fall, -np.inf)
-        if (low := y <= 0).any():
-            below, tilt = self._junction
-            factor = (
-                1 - tilt + tilt * self.power * (self.body._cdf(x[low]) / below) ** (self.power - 1)
-            )
-            logs[low] = np.log((1 - p) / below * factor) + self.body._logpdf(x[low])
-        return logs
+        (below, tilt), t = self._junction, self._body_level(x)
+        factor = (1 - self.tail_probability) * (
+            1 - tilt + tilt * self.power * t ** (self.power - 1)
+        )
+        body = np.log(factor / below) + self.body._logpdf(x)
+        return np.where(x > self.threshold, self._tail_logpdf(x), body)
 
     def _cdf(self, x: Array) -> Array:
-        levels = 1 - self._tail(x)
-        if (low := x < self.threshold).any():
-            below, tilt = self._junction
-            t = self.body._cdf(x[low]) / below
-            levels[low] = (1 - self.tail_probability) * ((1 - tilt) * t + tilt * t**self.power)
-        return levels
+        tilt, t, p = self._junction[1], self._body_level(x), self.tail_probability
+        return (1 - p) * ((1 - tilt) * t + tilt * t**self.power) + p * (1 - self._excess_above(x))
 
     def _sf(self, x: Array) -> Array:
-        return np.where(x < self.threshold, 1 - self._cdf(x), self._tail(x))
+        tail = self.tail_probability * self._excess_above(x)
+        return np.where(x < self.threshold, 1 - self._cdf(x), tail)
+
+    def _body_level(self, x: Array) -> Array:
+        return np.minimum(self.body._cdf(x) / self._junction[0], 1)
 
 
 @dataclass(frozen=True)
@@ -166,27 +231,36 @@ class ParetoTail(Estimator):
         )
 
     def fit(self, data: Observations) -> UnivariateDensity:
-        return ParetoTailDensity(self._body(data).fit(data), *self._tail(data))
+        return self._with_tails([self._body(data).fit(data)], data)[0]
 
     def fit_all(
         self, candidates: Sequence[Self], datasets: Sequence[Observations]
     ) -> list[list[UnivariateDensity]]:
         fits: list[list[UnivariateDensity]] = []
         for data in datasets:
-            bodies, tail = [candidate._body(data) for candidate in candidates], self._tail(data)
-            fits.append(
-                [ParetoTailDensity(body, *tail) for body in bodies[0].fit_all(bodies, [data])[0]]
-            )
+            bodies = [candidate._body(data) for candidate in candidates]
+            fits.append(self._with_tails(bodies[0].fit_all(bodies, [data])[0], data))
         return fits
 
-    def _tail(self, data: Observations) -> tuple[float, float, float, float]:
-        """The threshold, tail probability, shape and scale."""
+    def _with_tails(
+        self, bodies: Sequence[UnivariateDensity], data: Observations
+    ) -> list[UnivariateDensity]:
         rows = data.ordered
         last = int(rows.values.searchsorted(data.quantile(1 - self._tail_probability(data))))
         last = max(min(last, len(rows) - 4), 0)
-        threshold = rows.values[last : last + 2].mean()
+        threshold = float(rows.values[last : last + 2].mean())
         top = rows.take(rows.values > threshold).compress(n_nodes(data) // 2)
-        shapes, scales, posterior = excess_fits(top.values - threshold, top.weights)
-        ratio = posterior @ (shapes / scales)
-        shape = np.average(np.log1p(ratio * (top.values - threshold)), weights=top.weights)
-        return float(threshold), top.n_eff / data.n_eff, float(shape), float(shape / ratio)
+        excess, probability = top.values - threshold, top.n_eff / data.n_eff
+        shapes, scales, posterior = excess_fits(excess, top.weights)
+        falling = shapes > -1  # or the density rises to a spike at its end
+        fits: list[UnivariateDensity] = []
+        for body in bodies:
+            # A tail that started far above the body would add a hump of its own.
+            least = probability / max(HIGHEST_START * float(body.pdf(threshold)), 1e-300)
+            allowed = falling & (scales >= min(least, scales[falling].max()))
+            ratio = np.average((shapes / scales)[allowed], weights=posterior[allowed] + 1e-300)
+            shape = float(np.average(np.log1p(ratio * excess), weights=top.weights))
+            fits.append(
+                ParetoTailDensity(body, threshold, probability, shape, float(shape / ratio))
+            )
+        return fits
