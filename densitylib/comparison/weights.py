@@ -4,14 +4,13 @@ Both methods are from Yao, Vehtari, Simpson and Gelman (2018), "Using stacking t
 predictive distributions", Bayesian Analysis 13(3).
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from densitylib.core.arrays import Array, Indices, Interval, sums_by
-from densitylib.core.distributions.density import AnyDensity
+from densitylib.comparison.tails import limit_tails
+from densitylib.core.arrays import Array, sums_by
 from densitylib.core.splits import Folds, Test, without
 from densitylib.core.tuning import GridSearch, validation_weights
 
@@ -49,18 +48,11 @@ def choose_weights(folds: Folds, test: Test, searches: Mapping[str, GridSearch])
         return Weights(_prune(weights, scores), weights)
     n_params = np.array([fit.parameter_count for fit in fits])
     n_candidates = np.array([len(searches[name].candidates) for name in names], float)
-    moments = partial(_finite_moments, fits, folds.data.spec.support)
-    weights, prior = one_column_weights(
-        scores, rows, n_params, n_candidates, moments, folds.split.seed
-    )
-    defensive = (np.array(names) == DEFENSIVE_COMPONENT) / folds.training(without(test)).n_eff
-    return Weights(_prune(weights, scores) + defensive, prior)
-
-
-def _finite_moments(fits: Sequence[AnyDensity], support: Interval, which: Indices) -> Array:
-    """For the fits in `which`, how many of the mean and variance exist within the bounds."""
-    indices = np.where(np.isinf(support), [fits[at].tail_indices() for at in which], np.inf)
-    return (indices.min(axis=1)[:, None] > [1, 2]).sum(axis=1)
+    weights, prior = one_column_weights(scores, rows, n_params, n_candidates, folds.split.seed)
+    training = folds.training(without(test))
+    defensive = (np.array(names) == DEFENSIVE_COMPONENT) / training.n_eff
+    blend = limit_tails(_prune(weights, scores), fits, training.without_masses)
+    return Weights(blend + defensive, prior)
 
 
 def _prune(weights: Array, scores: Array) -> Array:
@@ -82,28 +74,18 @@ def stacking_weights(scores: Array, row_weights: Array, prior: Array | None = No
 
 
 def one_column_weights(
-    scores: Array,
-    row_weights: Array,
-    n_params: Array,
-    n_candidates: Array,
-    n_moments: Callable[[Indices], Array],
-    seed: int,
+    scores: Array, row_weights: Array, n_params: Array, n_candidates: Array, seed: int
 ) -> Weights:
     """Stacking, drawn towards pseudo-BMA+ weights that favour simple members.
 
     Models of one column differ too little for stacking alone. `n_candidates` counts the candidates
     of each member's model, so that a model gains nothing by entering more of them.
-
-    A member with an infinite mean or variance passes it on to the blend at any weight. So one with
-    fewer finite moments (`n_moments`) than the most probable member is left out.
     """
     log_prior = -SIZE_PENALTY * np.log1p(n_params) - np.log(n_candidates)
     prior = pseudo_bma_weights(scores, row_weights, log_prior, seed)
     densities = _relative_densities(scores)
     improves = densities @ (row_weights / (prior @ densities)) > row_weights.sum()
     entered = np.flatnonzero(improves | (prior > SMALLEST_PRIOR))
-    moments = n_moments(entered)
-    entered = entered[moments >= moments[prior[entered].argmax()]]
     pseudo_counts = PRIOR_ROWS * prior[entered] / prior[entered].sum()
     weights = stacking_weights(scores[entered], row_weights, pseudo_counts)
     return Weights(sums_by(entered, weights, len(scores)), prior)
