@@ -37,7 +37,7 @@ with verdict:
     standings.warn_of_copies(workspace)
     standings.story(board, gaps=True)
 rows = board.table if everything else standings.shortlist(workspace, board)
-ticked = standings.table(workspace, rows)
+ticked = standings.table(workspace, board, rows)
 st.caption(
     f"Scored on {'the equivalent of ' * board.data.survey}{board.tested_rows:,} held-out rows. "
     "A filled dot is close to the best. Tick rows to draw them."

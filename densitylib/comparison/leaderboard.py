@@ -108,9 +108,12 @@ class Leaderboard:
     def simplest_close(self) -> str:
         """The key of the single model with the fewest parameters among those close to best.
 
-        Of equally simple ones, a named family comes first. With none, it is the ensemble's key.
+        One that scores below a model that is not close owes its place to a wide error, and is
+        passed over. Of equally simple ones, a named family comes first. With none, it is the
+        ensemble's key.
         """
-        close = self.table[self.table.close_to_best].drop(ENSEMBLE, errors="ignore")
+        singles = self.table.drop(ENSEMBLE)
+        close = singles[singles.close_to_best.cummin()]
         close = close.sort_values("method", key=lambda own: own != "Parametric", kind="stable")
         return str(close.parameters.round().idxmin()) if len(close) else ENSEMBLE
 

@@ -64,7 +64,7 @@ def test_humps_are_found_where_they_are(seed):
         (rng().standard_t(3, 2000), "one hump, with heavy tails"),
         (rng().gamma(3, size=500), "skewed to the right"),
         (-rng().lognormal(0, 1, 2000), "skewed to the left, with a long tail"),
-        (rng().random(500), "flat-topped, with no single clear peak"),
+        (rng().random(500), "broad and about flat, with no clear dip"),
         (rng().normal(np.tile([190, 215], 10_000), 5), "two humps, near 190 and 215"),
         (
             np.append(np.zeros(300), rng().gamma(3, size=700)),
@@ -117,3 +117,12 @@ def test_few_rows_put_nothing_clearly_behind(data, rows):
     assert rows in said
     assert "little can be told" in said
     assert "behind" not in said
+
+
+def test_no_model_is_called_as_good_while_a_better_one_is_behind():
+    board = dl.compare(pd.read_csv("sample_data/penguins.csv").bill_length_mm)
+    assert (
+        board.table.close_to_best.loc[: board.simplest_close]
+        .drop("ensemble", errors="ignore")
+        .all()
+    )

@@ -72,10 +72,11 @@ def shortlist(workspace: Workspace, board: Leaderboard) -> pd.DataFrame:
     ]
 
 
-def table(workspace: Workspace, rows: pd.DataFrame) -> list[str]:
+def table(workspace: Workspace, board: Leaderboard, rows: pd.DataFrame) -> list[str]:
     """Draws the rows, and gives the keys of those that are ticked."""
     keys, saved = list(rows.index), _ticked(workspace)
-    ticked = [key for key in keys if key in (keys[:3] if saved is None else saved)]
+    at_first = list(dict.fromkeys([ENSEMBLE, board.simplest_close, *keys]))[:3]
+    ticked = [key for key in keys if key in (at_first if saved is None else saved)]
     places = max(
         digits.decimals(
             rows.gap_se[rows.gap_se > 1e-9].median() if rows.gap_se.max() > 1e-9 else 0.01
