@@ -95,7 +95,8 @@ def _describe_table(data: Observations) -> str:
     if size < FEWEST_ROWS:
         return "too few rows to tell"
     covariance = np.cov(rankdata(rows.values, axis=0).T, aweights=rows.weights)
-    correlations = np.triu(covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2)), 1)
+    sds = np.sqrt(np.diag(covariance))  # 0 for a column whose few other values were not sampled
+    correlations = np.triu(covariance / np.outer(sds, sds).clip(min=1e-12), 1)
     first, second = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
     strongest, pairs = correlations[first, second], data.dimensions * (data.dimensions - 1) / 2
     if abs(strongest) * np.sqrt(size - 1) < -ndtri(CONFIDENCE[0] / pairs):  # Bonferroni

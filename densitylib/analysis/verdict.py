@@ -26,11 +26,10 @@ class Verdict(NamedTuple):
 
 def verdict(board: Leaderboard) -> Verdict:
     data, few = board.data, informative_rows(board.data) < FEW_ROWS
-    shape = describe_shape(data)
     return Verdict(
         "Use the ensemble, a blend of the models that predict unseen rows best.",
         _few_rows(data) if few else _simplest(board),
-        f"Shape: {shape}." if data.dimensions == 1 else f"In the data, {shape}.",
+        f"Shape: {describe_shape(data)}.",
         "" if few else _gaps(board),
     )
 

@@ -1,5 +1,7 @@
 """The shape in words and the verdict, on samples from known densities."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from densitylib.analysis.shape import describe_shape
 from densitylib.analysis.verdict import verdict
 from densitylib.core.observe import observe
 from tests.data import rng
+from tests.ordinary.columns import column
 
 
 def heaped(random, x, step):
@@ -126,3 +129,11 @@ def test_no_model_is_called_as_good_while_a_better_one_is_behind():
         .drop("ensemble", errors="ignore")
         .all()
     )
+
+
+def test_every_ordinary_column_has_a_shape():
+    for seed in range(400):
+        with suppress(dl.DataError):
+            words = describe_shape(column(seed).data)
+            assert words
+            assert "none" not in words

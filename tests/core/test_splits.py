@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 
 import densitylib as dl
+from densitylib.analysis.groups.fits import Fitter
+from densitylib.analysis.groups.held_out import held_out
+from densitylib.analysis.groups.levels import Levels
 from densitylib.core.data import copies
 from densitylib.core.observe import observe
 from densitylib.core.splits import Folds, Split
+from densitylib.estimators.registry import lookup
 
 PENGUINS = pd.read_csv("sample_data/penguins.csv").select_dtypes("number").iloc[:, :4].dropna()
 
@@ -92,9 +96,9 @@ def test_every_training_set_has_some_of_a_few_claims(zeros, claims):
     data = observe(x, weights=counts, point_masses=[0])
     for seed in range(3):
         folds = Folds(data, Split(seed))
-        held_out = [folds.held_out(fold).without_masses.n_eff for fold in range(5)]
-        assert sum(held_out) == claims
-        assert np.ptp(held_out) <= 1
+        sizes = [folds.held_out(fold).without_masses.n_eff for fold in range(5)]
+        assert sum(sizes) == claims
+        assert np.ptp(sizes) <= 1
         for left_out in folds.training_sets([None, *folds.tests]):
             assert len(folds.training(left_out).without_masses)
 
@@ -106,3 +110,15 @@ def test_a_few_failures_are_spread_over_the_folds():
         ids = Folds(data, Split(seed)).row_ids
         assert sorted(ids[:5]) == [0, 1, 2, 3, 4]
         assert np.bincount(ids).tolist() == [21] * 5
+
+
+def test_copies_make_a_difference_between_groups_no_surer():
+    x, label = np.random.default_rng(0).normal(size=200), np.repeat([0, 1], 100)
+
+    def gain(times):
+        data = observe(np.tile(x + label, times))
+        levels = Levels.from_label(data, pd.Series(np.tile(label, times)))
+        normal = lookup("normal", 1).estimator
+        return held_out(Fitter(levels.groups(levels.largest(2)), normal, Split())).gain
+
+    assert gain(4) == pytest.approx(gain(1), rel=0.05)

@@ -37,6 +37,10 @@ class HeldOut:
     pooled: Array
     truth: Indices  # each row's group
     weights: Array
+    design_effect: float = 1.0  # above 1 if some rows are copies
+
+    def _mean(self, terms: Array, rows: Mask | slice = slice(None)) -> MeanAndError:
+        return mean_and_error(terms[rows], self.weights[rows] / self.design_effect)
 
     @property
     def gains(self) -> Array:
@@ -45,14 +49,12 @@ class HeldOut:
 
     @property
     def gain(self) -> MeanAndError:
-        return mean_and_error(self.gains, self.weights)
+        return self._mean(self.gains)
 
     def gains_by_group(self) -> pd.DataFrame:
         """Indexed by the position of each group that has test rows."""
         gains, tested = self.gains, np.unique(self.truth)
-        rows = [
-            mean_and_error(gains[self.truth == k], self.weights[self.truth == k]) for k in tested
-        ]
+        rows = [self._mean(gains, self.truth == k) for k in tested]
         return pd.DataFrame(rows, index=tested, columns=["gain", "gain_se"])
 
     def classified(self, priors: Array) -> Classified:
@@ -62,8 +64,8 @@ class HeldOut:
         confusion = pairs.reshape(count, count).astype(float)
         sizes = confusion.sum(axis=1) / confusion.sum()
         return Classified(
-            mean_and_error((guesses == self.truth).astype(float), self.weights),
-            mean_and_error(-logs[self.truth, np.arange(len(guesses))], self.weights),
+            self._mean((guesses == self.truth).astype(float)),
+            self._mean(-logs[self.truth, np.arange(len(guesses))]),
             float(sizes.max()),
             float(-sizes @ np.log(priors)),
             confusion,
@@ -86,7 +88,10 @@ def held_out(fitter: Fitter, progress: Progress = no_progress) -> HeldOut:
         truth.append(np.repeat(present, [len(part) for part in parts]))
         weights.append(rows.weights)
     table = np.hstack(scores)
-    return HeldOut(table[:-1], table[-1], np.concatenate(truth), np.concatenate(weights))
+    truths, effects = np.concatenate(truth), np.array([own.design_effect for own in fitter.folds])
+    all_weights = np.concatenate(weights)
+    effect = float(np.average(effects[truths], weights=all_weights))
+    return HeldOut(table[:-1], table[-1], truths, all_weights, effect)
 
 
 def _reduce(parts: Sequence[Observations], densities: Sequence[AnyDensity]) -> list[Observations]:
