@@ -10,7 +10,7 @@ from scipy.special import bdtr
 
 from densitylib.core.arrays import Array, Indices, Mask
 from densitylib.core.data.compression import is_unit
-from densitylib.core.data.observations import Observations
+from densitylib.core.data.observations import EXPAND_UP_TO, Observations
 
 NEARLY_ALL = 0.9  # of the distinct rows, since a few may have been edited or added
 CHANCE = 1e-4  # of taking an ordinary table for a repeated one
@@ -28,8 +28,12 @@ def copy_factor(data: Observations) -> int:
 
 
 def bundles(data: Observations) -> Indices | None:
-    """A label that each row shares with its copies, in order of appearance. None without any."""
-    return data.cached("bundles", lambda: _bundles(data) if _unweighted(data) else None)
+    """A label that each row shares with its copies, in order of appearance. None without any.
+
+    A count stands for as many rows, as in `expand_counts`.
+    """
+    expandable = not data.survey and (is_unit(data.weights) or data.n_eff <= EXPAND_UP_TO)
+    return data.cached("bundles", lambda: _bundles(data) if expandable else None)
 
 
 def design_effect(data: Observations) -> float:
@@ -43,9 +47,9 @@ def independent_rows(data: Observations) -> float:
 
 
 def note(data: Observations) -> str:
-    """What to tell the person, or nothing."""
+    """What to tell the person, or nothing. One who gave counts knows that rows repeat."""
     repeats, factor = round(data.n_eff - independent_rows(data)), copy_factor(data)
-    if repeats <= max(1, WORTH_TELLING * data.n_eff):
+    if repeats <= max(1, WORTH_TELLING * data.n_eff) or not _unweighted(data):
         return ""
     found = f"Of {len(data):,} rows, {repeats:,} exactly repeat an earlier one"
     why = (
@@ -92,7 +96,7 @@ def _bundles(data: Observations) -> Indices | None:
         labels = _labels(data)
         sizes = np.full(labels.max() + 1, factor)
     elif data.dimensions > 1 or _has_copied_values(data):
-        labels = _labels(data)
+        labels = _labels(data.expand_counts())
         counts = np.bincount(labels)
         copied = _copied_rows(data, labels) if data.dimensions > 1 else counts <= MOST_COPIES
         sizes = np.where(copied, counts, 1)
@@ -109,7 +113,7 @@ def _bundles(data: Observations) -> Indices | None:
 def _has_copied_values(data: Observations) -> bool:
     """Whether rounding does not explain the ties, and they are not mostly at popular values."""
     spec, rows = data.spec, data.ordered
-    if len(rows) == len(data) or (spec.recorded_step and not spec.heaped):
+    if len(rows) == data.n_eff or (spec.recorded_step and not spec.heaped):
         return False
     rows = data.without_masses.ordered
     repeats = rows.weights[rows.low == rows.high] - 1
