@@ -23,10 +23,11 @@ from densitylib.core.distributions.univariate import UnivariateDensity
 ROUNDS = 8  # with the next two, a limit on work
 MOST_HEAPS, LIMITS = 2000, 200
 FEWEST_REPEATS = 3  # two equal rows are as likely a copy as a heap
-# Deviances. The first is added to the Benjamini-Hochberg threshold, and the second is 3.5 standard
-# errors. Each leaves a right curve alone in about 49 of 50 samples.
-HEAP_DEVIANCE, CDF_DEVIANCE = 6, 12
+# Deviances. The first is added to the Benjamini-Hochberg threshold, and the second is 3.6 standard
+# errors. Together they leave a right curve alone in about 99 of 100 samples.
+HEAP_DEVIANCE, CDF_DEVIANCE = 8, 13
 SMALLEST_ERROR = 0.002  # of the CDF; with enough rows, far smaller ones are beyond doubt
+MOST_SHRINKAGE = 1.5  # standard errors by which the curve may move a heap
 UNSEEN_ROWS = 0.5  # Jeffreys' prior for a value that no row has
 EXACT_WIDTH = 1e-3  # of the spread: the cell over which `pdf` spreads a heap of exact values
 
@@ -119,23 +120,41 @@ def _heaped(
     grid: Grid,
 ) -> Heaped:
     knots = np.union1d(values, cuts)
-    heaps = _jumps(empirical, knots, grid.noise)
-    low, high = gap_ends(knots, grid.noise)
-    counts = size * np.maximum(empirical.cdf(high) - empirical.cdf(low + grid.noise), 0)
+    (low, high), heaps = gap_ends(knots, grid.noise), _jumps(empirical, knots, grid.noise)
+    observed = np.maximum(empirical.cdf(high) - empirical.cdf(low + grid.noise), 0)
     expected = fit.probability(low, high)
-    possible, gaps = expected > 0, np.zeros(len(counts))
-    if possible.any():
-        gaps[possible] = _shrunk(counts[possible], expected[possible] / expected.sum())
-    gaps *= (counts.sum() + UNSEEN_ROWS) / size
+    gaps = _shrunk(size * observed, expected) * (observed.sum() + UNSEEN_ROWS / size)
+    if len(values) > 1:
+        # Some heaps were lucky to qualify. By Good and Turing, the smallest ones' rows measure it.
+        luck = heaps[size * heaps < FEWEST_REPEATS + 0.5].sum() / len(values)
+        discounts = np.minimum(heaps, luck)
+        heaps, gaps = heaps - discounts, gaps + discounts.sum() * expected / (expected.sum() or 1)
+    if not cuts.size:  # the curve is right on the whole, and varies less than the counts do
+        blocks = _blocks(heaps, gaps)
+        shrunk = _shrunk(size * blocks, _blocks(fit.probability(high[:-1], knots), expected))
+        reach = MOST_SHRINKAGE / np.sqrt(size * blocks)
+        factors = np.pad(np.clip(shrunk / blocks, 1 - reach, 1 + reach), 1, "edge")
+        heaps, gaps = heaps * factors[1:-1], gaps * (factors[1:] + factors[:-1]) / 2
     total = heaps.sum() + gaps.sum()
     return Heaped(fit, knots, heaps / total, gaps / total, grid)
 
 
-def _shrunk(counts: Array, shares: Array) -> Array:
-    """The Dirichlet posterior mean, at the concentration with the highest marginal likelihood."""
+def _blocks(heaps: Array, gaps: Array) -> Array:
+    """Each heap with half of the gap on each side, or all of an outer one."""
+    halves = gaps / 2
+    halves[[0, -1]] = gaps[[0, -1]]
+    return heaps + halves[:-1] + halves[1:]
+
+
+def _shrunk(counts: Array, prior: Array) -> Array:
+    """Shares, as the Dirichlet posterior mean at the concentration that the counts make likeliest.
+
+    Where the prior is zero, so is the share.
+    """
+    counts = counts * (prior > 0)
     total = counts.sum()
     alphas = np.geomspace(1, 100 * total + 100, 30)
-    priors = np.outer(alphas, shares) + 1e-300
-    evidence = (gammaln(priors + counts) - gammaln(priors)).sum(axis=1)
+    priors = np.outer(alphas, prior / (prior.sum() or 1))
+    evidence = (gammaln(priors + counts + 1e-300) - gammaln(priors + 1e-300)).sum(axis=1)
     best = (evidence + gammaln(alphas) - gammaln(alphas + total)).argmax()
     return (counts + priors[best]) / (total + alphas[best])

@@ -5,7 +5,7 @@ interval. Any other model is refitted on Bayesian-bootstrap weights, and an ense
 from each family as often as that family is plausible.
 
 Replicates of wrong models agree with each other, so their percentile interval is extended to cover
-a lower-level interval from a model-free bootstrap.
+the interval from a model-free bootstrap.
 """
 
 import math
@@ -35,9 +35,6 @@ from densitylib.inference.sample import Sample
 FEWEST_REFITS = 79  # the second lowest and the second highest then enclose 95%
 DRAWS_PER_REFIT = 3  # a draw from a family costs far less than a refit
 LEVELS = (0.5, 0.99)  # a higher level would need thousands of refits
-# At 95%, the model-free interval is 90%. A wrong model errs on one side at a time, so the other
-# side of the two intervals together hardly ever misses.
-EMPIRICAL_TAIL_FACTOR = 2
 HORIZON = 1e6  # an end so many times the answer and the rows is no limit at all
 
 
@@ -152,7 +149,8 @@ class Bootstrap:
             by_model += replicates.tabulate(points, cdfs, density, data, refits) * (
                 DRAWS_PER_REFIT if drawn else 1
             )
-        empirical_tail = tail * (1 if density.has_heaps else EMPIRICAL_TAIL_FACTOR)
+        # The more the families explain, the less the rows alone count: 90% for 95%, at the least.
+        empirical_tail = tail * (1 + len(drawn) / n_draws)
         return cls(density, sample, by_model, tail, by_rows, empirical_tail)
 
     @property

@@ -41,22 +41,28 @@ def resample_cdfs(
     def unrounded(x: Array) -> Array:
         return grid.edge_above(x) if grid else x
 
+    def with_unseen_rows(cdfs: Array, theirs: Array, doubt: float = 1.0) -> Array:
+        unseen = doubt * rng.gamma(UNSEEN_ROWS, size=(DRAWS, 1))
+        return cdfs + unseen / (unseen + data.n_eff) * (theirs - cdfs)
+
     x = grid.past_noise(x) if grid else x
     cdfs, edges, (low, high) = within(x), unrounded(x), data.spec.firm_bounds
     for side in (-1, 1):
         end = float(side > 0)
         if tail := TailExtension.draw(data, side, DRAWS, rng):
-            start = unrounded(np.array([tail.start]))
-            far = side * edges > side * start
-            beyond = tail.survival(edges[far]) / tail.survival(start).clip(min=1e-300)
-            cdfs[:, far] = end + (within(start) - end) * beyond
+            starts = unrounded(tail.starts)
+            far = side * edges > side * starts
+            beyond = np.where(far, tail.survival(edges) / tail.survival(starts).clip(min=1e-300), 1)
+            at_starts = np.diag(within(starts[:, 0]))[:, None]
+            cdfs = np.where(far, end + (at_starts - end) * beyond, cdfs)
+            cdfs = with_unseen_rows(cdfs, end - side * beyond)
         cdfs[:, x >= high if side > 0 else x < low] = end
         limit, doubt = _guessed_end(data, side, tail is not None)
-        unseen = doubt * rng.gamma(UNSEEN_ROWS, size=(DRAWS, 1))
         distances = side * (edges - limit) - (grid.step / 2 if grid else 0)
         length = max(data.without_masses.spread / 4, data.spec.recorded_step)
-        outside = end - side * np.exp(-np.maximum(distances, 0) / length)
-        cdfs += unseen / (unseen + data.n_eff) * (outside - cdfs)
+        cdfs = with_unseen_rows(
+            cdfs, end - side * np.exp(-np.maximum(distances, 0) / length), doubt
+        )
     first, last = data.spec.truncation
     return np.where(x < first, 0.0, np.where(x >= last, 1.0, cdfs))
 

@@ -177,7 +177,7 @@ class Density(ABC):
         >>> x = np.random.default_rng(0).normal(20, 2, 500).round(1)
         >>> best = dl.compare(x, models=["normal"]).best
         >>> best.median(), round(best.curve().median(), 2)
-        (19.9, 19.95)
+        (19.9, 19.94)
         """
         return self
 

@@ -76,8 +76,9 @@ class Parametric(Estimator):
     def objection(self, data: Observations) -> str | None:
         family, pinned = self.family, dict(self.candidates(data)[0].pinned)
         free = len(family.parameters.keys() - pinned.keys()) + self.free_threshold
-        if data.n_eff < 2 * free or (len(data.ordered) < free and not data.censored):
-            return f"needs at least {2 * free} rows and {free} different values"
+        fewest = free if self.key == "normal" else 2 * free  # so that some model fits any column
+        if data.n_eff < fewest or (len(data.ordered) < free and not data.censored):
+            return f"needs at least {fewest} rows and {free} different values"
         if free > 1 and data.censored and data.ordered.low.max() <= data.ordered.high.min():
             return "has no maximum likelihood fit, since a single value would explain every row"
         ends = data.compress(FINAL_NODES).cells
