@@ -4,8 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from densitylib.core.arrays import Array
 from densitylib.core.caching import cached_property
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.estimator import Estimator
@@ -15,8 +17,8 @@ from densitylib.core.tuning import Search, Tuner
 
 TEST_NODES = 4096  # a larger test fold is compressed to about this many rows
 CLOSE = 2  # paired standard errors, which is about a 95% interval
-# The sd, in nats over all test rows, that other training rows would add to a gap. Row-by-row errors
-# miss it. With it, two errors covered 94% or more of simulated gaps of every size.
+# The sd, in nats over all test rows, that other training rows would add to the gap between even
+# similar models. With it, two errors covered about 95% or more of simulated gaps of every size.
 TRAINING_NOISE = 2.0
 NOISE_DIGITS = 9  # scores that agree to these decimals belong to the same model
 
@@ -24,6 +26,7 @@ NOISE_DIGITS = 9  # scores that agree to these decimals belong to the same model
 class HeldOutScores(NamedTuple):
     rows: RowScores  # with the floor mixed in; the weights add up to the independent rows
     floored: float  # the weight of the rows whose score is mostly the floor's
+    fold_weights: Array  # the total of each test fold, in order
 
 
 class CrossValidation:
@@ -54,16 +57,23 @@ class CrossValidation:
         fit = search.full_fit if full_fits else search.density
         densities: list[AnyDensity] = [fit(test) for test in self.tests]
         parts, floored = zip(*map(Scorer.score, self._scorers, densities), strict=True)
-        scores, weights = RowScores.concatenate(parts)
-        return HeldOutScores(RowScores(scores, weights / self.folds.design_effect), sum(floored))
+        rows = [own._replace(weights=own.weights / self.folds.design_effect) for own in parts]
+        fold_weights = np.array([own.weights.sum() for own in rows])
+        return HeldOutScores(RowScores.concatenate(rows), sum(floored), fold_weights)
 
 
-def paired_difference(own: RowScores, other: RowScores) -> tuple[float, float]:
-    """The mean difference of two models' scores, and its standard error."""
-    differences, weights = own.minus(other)
-    mean, error = mean_and_error(differences, weights)
-    training = TRAINING_NOISE / weights.sum() if differences.round(NOISE_DIGITS).any() else 0.0
-    return mean, math.hypot(error, training)
+def paired_difference(own: RowScores, other: RowScores, fold_weights: Array) -> tuple[float, float]:
+    """The mean difference of two models' scores, and its standard error.
+
+    The rows of a fold share one fit, and so its luck in tuning. If that makes the folds differ more
+    than their rows explain, the error is that of the folds' means.
+    """
+    gaps = own.minus(other)
+    mean, by_row = mean_and_error(*gaps)
+    if not gaps.scores.round(NOISE_DIGITS).any():
+        return mean, by_row
+    by_fold = mean_and_error(gaps.average(fold_weights), fold_weights / fold_weights.mean())[1]
+    return mean, math.hypot(max(by_row, by_fold), TRAINING_NOISE / fold_weights.sum())
 
 
 def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:
@@ -71,9 +81,9 @@ def standings(results: Mapping[str, HeldOutScores]) -> pd.DataFrame:
     means = {key: mean_and_error(*own.rows) for key, own in results.items()}
     first = means[next(iter(results))][0]
     order = sorted(results, key=lambda key: round(first - means[key][0], NOISE_DIGITS))
-    top = results[order[0]].rows
+    top, _, folds = results[order[0]]
     table = pd.DataFrame(
-        [(*means[key], *paired_difference(top, results[key].rows)) for key in order],
+        [(*means[key], *paired_difference(top, results[key].rows, folds)) for key in order],
         index=pd.Index(order, name="key"),
         columns=["score", "score_se", "gap", "gap_se"],
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from densitylib.comparison.cross_validation import CrossValidation, paired_difference, standings
 from densitylib.comparison.ensemble import ENSEMBLE, Ensemble
 from densitylib.comparison.models import competitors
+from densitylib.core.arrays import Array
 from densitylib.core.data import copies
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
@@ -97,6 +98,7 @@ class Leaderboard:
     split: Split
     row_scores: Mapping[str, RowScores]  # of the test rows, in the same order for every model
     tested_rows: int
+    fold_weights: Array  # how the weight of `row_scores` divides between the test folds
     _bootstraps: dict[tuple[str, float], Bootstrap] = field(default_factory=dict)
 
     @property
@@ -175,7 +177,7 @@ class Leaderboard:
         True
         """
         own, other = (self.row_scores[self.ranked_key(key)] for key in (model, baseline))
-        return paired_difference(own, other)
+        return paired_difference(own, other, self.fold_weights)
 
     def ranked_key(self, model: str) -> str:
         """The model's key in `table`. Raises `DataError` with the reason if it is not there."""
@@ -246,6 +248,5 @@ def rank(
     table["by_hand"] = table.index.isin(list(by_hand))
     models = Refits(tuned, data, {ENSEMBLE: searches[ENSEMBLE].full_fit(None)})
     row_scores = {key: scores[key].rows for key in tuned}
-    return Leaderboard(
-        table, skipped, models, tuned, data, split, row_scores, validation.tested_rows
-    )
+    tested = validation.tested_rows, scores[ENSEMBLE].fold_weights
+    return Leaderboard(table, skipped, models, tuned, data, split, row_scores, *tested)

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import densitylib as dl
-from densitylib.comparison.cross_validation import CrossValidation
+from densitylib.comparison.cross_validation import CrossValidation, paired_difference
 from densitylib.core.observe import observe
-from densitylib.core.scoring import mean_and_error
+from densitylib.core.scoring import RowScores, mean_and_error
 from densitylib.core.splits import Folds, Split
 from tests.data import rng, two_humps
 
@@ -49,18 +49,26 @@ def test_scores_and_paired_errors_match_a_naive_cross_validation():
     assert table.score["lognormal"] == pytest.approx(lognormal.mean(), abs=0.003)
     assert table.score_se["lognormal"] == pytest.approx(stats.sem(lognormal), rel=0.03)
     two = dl.compare(x, models=["normal", "lognormal"])
-    paired = (lognormal - normal).mean(), np.hypot(stats.sem(lognormal - normal), 2 / 200)
+    gaps = pd.Series(lognormal - normal)
+    paired = gaps.mean(), np.hypot(max(gaps.sem(), gaps.groupby(labels).mean().sem()), 2 / 200)
     assert two.difference("lognormal", "normal") == pytest.approx(paired, abs=0.005)
     gap = two.difference(two.table.index[0], "normal")
     assert tuple(two.table.loc["normal", ["gap", "gap_se"]]) == pytest.approx(gap)
 
 
 def test_two_errors_cover_the_gap_between_similar_models():
-    """Row-by-row errors alone cover about 80% here."""
     samples = (rng(seed).gamma(2.5, 3, 60) for seed in range(60))
     boards = (dl.compare(x, models=["gamma", "weibull"]) for x in samples)
     gaps, errors = np.transpose([board.difference("gamma", "weibull") for board in boards])
     assert np.mean(np.abs(gaps - gaps.mean()) < 2 * errors) >= 0.95
+
+
+def test_one_folds_bad_luck_is_not_a_sure_gap():
+    same, weights = rng().normal(size=5000), np.ones(5000)
+    unlucky = same - 0.02 * (np.arange(5000) < 1000)
+    pair = RowScores(same, weights), RowScores(unlucky, weights)
+    gap, error = paired_difference(*pair, np.full(5, 1000.0))
+    assert (gap, error) == pytest.approx((0.004, stats.sem([0.02, 0, 0, 0, 0])), rel=0.01)
 
 
 def test_a_small_samples_ensemble_is_weighted_on_every_row_but_those_it_is_tested_on():
