@@ -12,6 +12,7 @@ from densitylib.estimators.kde.kernels import LOG_ROOT_TWO_PI
 # The prior sd of each of K components is this / K, in standard units. The 1 / K follows Fraley
 # and Raftery (2007); the factor is a heuristic that leaves room for narrow components.
 PRIOR_SD = 0.3
+POOLING = 3  # chosen by simulation, for a low KL divergence from known densities
 
 
 class Update(NamedTuple):
@@ -46,21 +47,28 @@ def _coefficients(log_constants: Array, means: Array, precisions: Array) -> Arra
 
 @dataclass(frozen=True)
 class MapMStep:
-    """MAP, with `pseudo_count` rows of small variance in each component. With 0 it is ML."""
+    """MAP, with `pseudo_count` rows of small variance in each component. With 0 it is ML.
+
+    Each also gets `POOLING` times as many rows of a variance that all share, so that a few close
+    rows do not make a spike. That variance is fitted too: it is the harmonic mean of theirs.
+    """
 
     pseudo_count: float
 
     def __call__(self, stats: Array, min_variance: Array) -> Update:
         counts, means, scatter = _moments(stats)
-        prior_variance = (PRIOR_SD / stats.shape[-2]) ** 2
-        variances = np.maximum(
-            (scatter + self.pseudo_count * prior_variance) / (counts + self.pseudo_count),
-            min_variance,
-        )
+        prior_variance, pooled = (PRIOR_SD / stats.shape[-2]) ** 2, POOLING * self.pseudo_count
+        scatter, rows = scatter + self.pseudo_count * prior_variance, counts + self.pseudo_count
+        variances = np.maximum(scatter / rows, min_variance)
+        for _ in range(2):
+            shared = stats.shape[-2] / (1 / variances).sum(axis=-1, keepdims=True)
+            variances = np.maximum((scatter + pooled * shared) / (rows + pooled), min_variance)
         weights = counts / counts.sum(axis=-1, keepdims=True)
         logs = np.log(variances)
         coefficients = _coefficients(np.log(weights) - logs / 2, means, 1 / variances)
-        log_prior = -self.pseudo_count / 2 * (logs + prior_variance / variances).sum(axis=-1)
+        penalties = self.pseudo_count * (logs + prior_variance / variances)
+        penalties += pooled * (logs - np.log(shared) + shared / variances - 1)
+        log_prior = -penalties.sum(axis=-1) / 2
         return Update(weights, means, variances, None, coefficients, log_prior)
 
 
