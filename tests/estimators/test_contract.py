@@ -37,7 +37,7 @@ TAKEN = [
     (ALL - {"signed", "capped"}, "exponential_predictive exponential_map"),
     (COUNTS - {"capped"}, "poisson_predictive poisson_map"),
     ({"proportion", "capped"}, "kde_logit mixture_logit"),
-    ({"signed", "positive", "flat", "zero-heavy"}, "pareto_tail"),
+    ({"signed", "positive", "flat", "proportion", "zero-heavy"}, "pareto_tail"),
 ]
 KINDS = {key: kinds for kinds, keys in TAKEN for key in keys.split()}
 
@@ -46,6 +46,11 @@ KINDS = {key: kinds for kinds, keys in TAKEN for key in keys.split()}
 def fits(key):
     """Kind of column -> the model's fit, for the kinds that it must take."""
     return {kind: dl.fit(x, key) for kind, x in COLUMNS.items() if kind in KINDS.get(key, ALL)}
+
+
+def curves(key):
+    """The same before rounding. On a grid, the ensemble's `cdf` is a staircase around its `pdf`."""
+    return {kind: fit if fit.discrete else fit.curve() for kind, fit in fits(key).items()}
 
 
 @cache
@@ -68,7 +73,7 @@ def area(density, low, high, kind):
 @cache
 def atoms(key, kind):
     """The fit as thousands of values with probabilities, taken from its CDF alone."""
-    density, x = fits(key)[kind], COLUMNS[kind]
+    density, x = curves(key)[kind], COLUMNS[kind]
     steps = np.sinh(np.linspace(-1, 1, 5000) * 3) * 3  # finest near 0, and out to e^30
     ends = np.array([*spec(kind).point_masses, *density.support()])
     edges = [np.median(x) + x.std() * np.sinh(steps), ends, np.nextafter(ends, -np.inf)]
@@ -95,7 +100,7 @@ class TestEveryModel:
             assert density.cdf([-np.inf, np.inf]).tolist() == [0, 1]
 
     def test_pdf_cdf_and_sf_agree(self, key):
-        for kind, density in fits(key).items():
+        for kind, density in curves(key).items():
             x = COLUMNS[kind]
             low, high = np.quantile(x[x > 0], [0.2, 0.6], method="lower")
             low, high = (low - 0.5, high + 0.5) if spec(kind).counts else (low, high)
@@ -157,7 +162,7 @@ class TestEveryModel:
             assert len(repr(density)) < 400, kind
 
     def test_moments_and_expectations_match_naive_sums(self, key):
-        for kind, density in fits(key).items():
+        for kind, density in curves(key).items():
             (x, p), index, sd = atoms(key, kind), min(density.tail_indices()), COLUMNS[kind].std()
             centre = np.median(COLUMNS[kind])
             bounded = density.expect(lambda x: np.tanh((x - centre) / sd))  # noqa: B023
@@ -171,7 +176,7 @@ class TestEveryModel:
                 assert density.std() == pytest.approx(((x - x @ p) ** 2 @ p) ** 0.5, 2e-4), kind
 
     def test_tail_means_match_naive_sums(self, key):
-        for kind, density in fits(key).items():
+        for kind, density in curves(key).items():
             (x, p), sd = atoms(key, kind), COLUMNS[kind].std()
             sides = zip(("lower", "upper"), (1, -1), density.tail_indices(), strict=True)
             for side, order, index in sides:
@@ -202,7 +207,7 @@ class TestEveryModel:
             assert density.interval(1) == (low, high), kind
 
     def test_mode_is_the_highest_point(self, key):
-        for kind, density in fits(key).items():
+        for kind, density in curves(key).items():
             if spec(kind).point_masses and not density.discrete:
                 assert density.mode() in spec(kind).point_masses, kind
             else:
@@ -222,7 +227,7 @@ class TestEveryModel:
 
     def test_isf_keeps_its_digits_far_in_the_tail(self, key):
         p = np.array([1e-5, 1e-13, 1e-30])
-        for kind, density in fits(key).items():
+        for kind, density in curves(key).items():
             x = density.isf(p)
             assert (density.sf(x + 1e-11 * np.abs(x)) <= p).all(), kind
             assert (density.sf(x - 1e-11 * np.abs(x)) > p).all(), kind
