@@ -83,7 +83,7 @@ def _describe_hump(rows: Observations, size: float) -> str:
     if abs(skews[0]) > SKEWED and least_skew * most_skew > 0:
         return f"skewed to the {'right' if skews[0] > 0 else 'left'}" + ", with a long tail" * heavy
     if tails[0] < FLAT and heaviest < NORMAL_TAILS:
-        return "broad and about flat, with no clear dip"
+        return "broad and about flat; any dip may be chance"
     if max(-least_skew, most_skew) > 3 * SKEWED and not heavy:
         return "no clear skew or second hump"
     return "one hump, with heavy tails" if heavy else "one hump, about symmetric"

@@ -67,7 +67,7 @@ def test_humps_are_found_where_they_are(seed):
         (rng().standard_t(3, 2000), "one hump, with heavy tails"),
         (rng().gamma(3, size=500), "skewed to the right"),
         (-rng().lognormal(0, 1, 2000), "skewed to the left, with a long tail"),
-        (rng().random(500), "broad and about flat, with no clear dip"),
+        (rng().random(500), "broad and about flat; any dip may be chance"),
         (rng().normal(np.tile([190, 215], 10_000), 5), "two humps, near 190 and 215"),
         (
             np.append(np.zeros(300), rng().gamma(3, size=700)),
