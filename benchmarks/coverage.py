@@ -1,11 +1,13 @@
-"""How often the recommended model's 95% intervals hold the true percentiles, and how wide they are.
+"""How often the recommended model's 95% intervals hold the truth, and how wide they are.
 
 usage: python -m benchmarks.coverage [SAMPLES_PER_SHAPE]
 """
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -48,6 +50,47 @@ SHAPES = {
 }
 
 
+class Question(NamedTuple):
+    """One that few rows, few failures or a far tail make hard."""
+
+    truth: ParametricDensity
+    rows: int
+    statistic: Callable[[Any], Any]
+    watched_up_to: float = np.inf  # each unit is censored at a uniform time below this
+
+
+QUESTIONS = {
+    "B10 life, about 6 failures in 400": Question(
+        distribution("weibull", shape=1.8, scale=9000), 400, lambda d: d.ppf(0.1), 1550
+    ),
+    "Median life, 25 units, half censored": Question(
+        distribution("lognormal", meanlog=6, sdlog=0.8), 25, lambda d: d.ppf(0.5), 1000
+    ),
+    "90th percentile of 10 rows": Question(
+        distribution("gamma", shape=4, rate=0.5), 10, lambda d: d.ppf(0.9)
+    ),
+    "50-year maximum from 30 years": Question(
+        distribution("gev", location=60, scale=15, shape=0.1), 30, lambda d: d.ppf(0.98)
+    ),
+    "Mean of 60 skewed amounts": Question(
+        distribution("lognormal", meanlog=5, sdlog=1.2), 60, lambda d: d.mean()
+    ),
+    "Chance beyond 3 sd, from 50 rows": Question(
+        distribution("normal", mean=20, sd=0.5), 50, lambda d: d.sf(21.5)
+    ),
+}
+
+
+def covers(name: str, seed: int) -> bool:
+    truth, rows, statistic, longest = QUESTIONS[name]
+    rng = np.random.default_rng([seed, len(name)])
+    values, limits = truth.rvs(rows, rng), longest * (1 - rng.random(rows))
+    seen = np.minimum(values, limits)
+    data = dl.Observations.from_bounds(seen, np.where(values > limits, np.inf, seen))
+    _, low, high = dl.compare(data).estimate(statistic)
+    return bool(low <= statistic(truth) <= high)
+
+
 def order_statistics(values: Array) -> Array:
     """(2, shares): the textbook interval that assumes no model, cut off at the largest row."""
     ranks = stats.binom.ppf([[0.025], [0.975]], len(values), SHARES).astype(int) - [[1], [0]]
@@ -80,6 +123,10 @@ def main(samples: int = SAMPLES) -> None:
                 cells = " | ".join(f"{covered:.0%} | {width:,.5g}" for covered, width in pairs)
                 value = round(float(truth.ppf(share)), 9)
                 print(f"| {shape} | {100 * share:g} | {value:,.5g} | {cells} |", flush=True)
+        print("\n| Question | Coverage |\n|---|--:|")
+        for name in QUESTIONS:
+            covered = np.mean(list(pool.map(partial(covers, name), range(samples))))
+            print(f"| {name} | {covered:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

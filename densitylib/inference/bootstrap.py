@@ -11,6 +11,7 @@ the interval from a model-free bootstrap.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -33,7 +34,7 @@ from densitylib.inference.profile import is_regular
 from densitylib.inference.sample import Sample
 
 FEWEST_REFITS = 79  # the second lowest and the second highest then enclose 95%
-DRAWS_PER_REFIT = 3  # a draw from a family costs far less than a refit
+DRAWS_PER_REFIT = 3  # a refit stands for so many draws from a family, which cost far less
 LEVELS = (0.5, 0.99)  # a higher level would need thousands of refits
 HORIZON = 1e6  # an end so many times the answer and the rows is no limit at all
 
@@ -128,30 +129,24 @@ class Bootstrap:
         if data.dimensions > 1:
             return cls(density, sample, _refit(density, estimator, data, count, rng)[1:], tail)
         points = replicates.grid(density, data)
-        by_rows = replicates.tabulate(
-            points, resample_cdfs(sample, density, points, rng), density, data
-        )
-        if estimator and is_regular(estimator):
+        tabulate = partial(replicates.tabulate, points, density, data)
+        by_rows = tabulate(resample_cdfs(sample, density, points, rng))
+        if estimator and is_regular(estimator, data):
             contour = families.contour(estimator, data, float(-ndtri(tail)))
             return cls(density, sample, contour, 0.0, by_rows)
 
         # No family has the heaps, whose shares are known from the rows alone.
-        plausible = () if density.has_heaps or not estimator else estimator.plausible()
+        plausible = estimator.plausible() if estimator and not density.has_heaps else ()
         n_draws = DRAWS_PER_REFIT * (count + 1) - 1
         drawn = families.draws(plausible, data, n_draws, rng)
-        by_model = replicates.tabulate(
-            points, np.array([d.cdf(points) for d in drawn]), density, data, drawn
-        )
+        by_model = tabulate(np.array([own.cdf(points) for own in drawn]), drawn)
         progress(0.5, "refits")
-        if missing := math.ceil((n_draws - len(drawn)) / DRAWS_PER_REFIT):
-            baseline, *refits = _refit(density, estimator, data, min(missing, count), rng)
+        if missing := min(math.ceil((n_draws - len(drawn)) / DRAWS_PER_REFIT), count):
+            baseline, *refits = _refit(density, estimator, data, missing, rng)
             cdfs = replicates.recentre(density, baseline, refits, points, data)
-            by_model += replicates.tabulate(points, cdfs, density, data, refits) * (
-                DRAWS_PER_REFIT if drawn else 1
-            )
-        # The more the families explain, the less the rows alone count: 90% for 95%, at the least.
-        empirical_tail = tail * (1 + len(drawn) / n_draws)
-        return cls(density, sample, by_model, tail, by_rows, empirical_tail)
+            by_model += tabulate(cdfs, refits) * DRAWS_PER_REFIT
+        # The more the families explain, the less the rows alone count: at the least, 90% for 95%.
+        return cls(density, sample, by_model, tail, by_rows, tail * (1 + len(drawn) / n_draws))
 
     @property
     def data(self) -> Observations:
@@ -184,7 +179,7 @@ class Bootstrap:
         cdfs = {refit: refit.curve().cdf(points) for refit in dict.fromkeys(self.refits)}
         levels = np.array([cdfs[refit] for refit in self.refits])
         return Bootstrap(
-            curve, self.sample, replicates.tabulate(points, levels, curve, self.data), self.tail
+            curve, self.sample, replicates.tabulate(points, curve, self.data, levels), self.tail
         )
 
 

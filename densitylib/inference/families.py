@@ -22,6 +22,7 @@ from densitylib.inference.profile import (
 
 CONTOUR_NODES = 256  # of the compressed sample
 FEWEST_DRAWS = 3  # a family with fewer cannot reach the end of an interval alone
+SHARPENING = 2  # undoes the softening of the odds that suits an average of predictions
 BARTLETT = 2  # a deviance exceeds its limit by about this many parts in n for each parameter
 
 
@@ -41,9 +42,10 @@ def draws(
     rng: np.random.Generator,
 ) -> list[UnivariateDensity]:
     """Each regular family's share of `count` draws, as recorded. Other models' shares are left."""
-    regular = [(own, share) for own, share in plausible if is_regular(own)]
+    regular = [(own, share) for own, share in plausible if is_regular(own, data)]
     shares = np.array([share for _, share in regular])
-    kept = np.where(shares * count >= FEWEST_DRAWS, shares, 0)
+    odds = shares**SHARPENING
+    kept = np.where(odds * shares.sum() * count >= FEWEST_DRAWS * odds.sum(), odds, 0)
     if not kept.any():
         return []
     ends = np.round(np.cumsum(kept) / kept.sum() * shares.sum() * count).astype(int)

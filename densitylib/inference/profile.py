@@ -34,12 +34,19 @@ BISECTIONS, WIDEST_FACTOR = 10, 16  # find a distance to 0.3%, within this facto
 DIRECTIONS = (0, 2, 48, 256, 512)  # by dimension: enough to come within 2% of an extreme
 
 
-def is_regular(estimator: Estimator) -> bool:
-    """Whether the likelihood ratio has its chi-squared limit. An estimated endpoint has not."""
+def is_regular(estimator: Estimator, data: Observations) -> bool:
+    """Whether the likelihood ratio has its chi-squared limit.
+
+    It has not with an estimated endpoint, or with too few cells to identify the parameters.
+    """
     if not isinstance(estimator, Parametric) or estimator.free_threshold:
         return False
     free = estimator.family.parameters.keys() - dict(estimator.pinned).keys()
-    return "trials" not in free and not any(estimator.family.kinds[n] in ENDPOINTS for n in free)
+    if "trials" in free or any(estimator.family.kinds[name] in ENDPOINTS for name in free):
+        return False
+    rows, step = data.without_masses.ordered, data.spec.resolution
+    spanned = np.ptp(rows.values) / step + 0.5 if step else 0 if data.censored else np.inf
+    return bool(max(spanned, len(rows)) > len(free) + (len(free) > 1))
 
 
 def normal_points(count: int, size: int, rng: np.random.Generator) -> Array:
@@ -99,9 +106,14 @@ class Profile:
         tangent = covariance[axis] / np.sqrt(covariance[axis, axis])
         roots, path = self._ridge(mle[0], top[0], tangent, axis, np.abs(z[:, 0]).max())
         centres = PchipInterpolator(roots, path)(z[:, 0].clip(roots[0], roots[-1]))
+        nearest = np.abs(z[:, :1] - roots).argmin(axis=1)
+        # Between two distant points of a sharply bent ridge, the line leaves it.
+        on_ridge = 2 * (top - self._log_likelihood(centres)) < np.square(
+            np.abs(z[:, 0]) + ROOT_STEP
+        )
+        centres = np.where(on_ridge[:, None], centres, path[nearest])
         if not others.size:
             return centres
-        nearest = np.abs(z[:, :1] - roots).argmin(axis=1)
         factors = np.linalg.cholesky(self._covariances(path, others))[nearest]
         across = np.zeros_like(centres)
         across[:, others] = np.matvec(factors, z[:, 1:])

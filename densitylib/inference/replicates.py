@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.special import expit, logit
 
-from densitylib.core.arrays import Array
+from densitylib.core.arrays import Array, Interval
 from densitylib.core.data.grid import Grid
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.quantiles import FAR
@@ -52,6 +52,10 @@ class Replicate(UnivariateDensity):
 
     def curve(self) -> UnivariateDensity:
         return self.refit.curve() if self.refit else self
+
+    def tail_indices(self) -> Interval:
+        """The table ends, so its own moments are all finite."""
+        return self.refit.tail_indices() if self.refit else (np.inf, np.inf)
 
     def mode(self) -> float:
         return self.refit.mode() if self.refit else np.nan
@@ -107,9 +111,9 @@ def grid(fit: UnivariateDensity, data: Observations) -> Array:
 
 def tabulate(
     points: Array,
-    levels: Array,
     fit: UnivariateDensity,
     data: Observations,
+    levels: Array,
     refits: Sequence[UnivariateDensity] | None = None,
 ) -> list[Replicate]:
     """From CDFs (replicates, points). Whatever lies beyond the points is moved to their ends."""
