@@ -12,6 +12,7 @@ from densitylib.core.arrays import Array, Interval
 from densitylib.figures import fit
 from densitylib.figures.style import GREY, ORANGE, RED, band, chart, faded, line
 from densitylib.inference.bootstrap import Bootstrap
+from densitylib.inference.replicates import recorded_grid
 
 HEIGHT = 370  # leaves room for the first rows of the table
 
@@ -49,7 +50,10 @@ def _filled(
 ) -> dict[str, Any]:
     x, y = plot_data.curve(curve.density)
     outline: list[tuple[Array, Array]] = [(np.empty(0), np.empty(0))]
+    grid = recorded_grid(curve.density, plot_data.data)
     for low, high in region:
+        if grid and not plot_data.as_masses:  # a recorded value stands for its whole cell
+            low, high = grid.edge_above(np.array([low, high]))
         if plot_data.as_masses:
             inside = (low < x) & (x <= high)
             corners = x[inside, None] + [-0.4, -0.4, 0.4, 0.4]

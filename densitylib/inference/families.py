@@ -22,7 +22,7 @@ from densitylib.inference.profile import (
 
 CONTOUR_NODES = 256  # of the compressed sample
 FEWEST_DRAWS = 3  # a family with fewer cannot reach the end of an interval alone
-SHARPENING = 2  # undoes the softening of the odds that suits an average of predictions
+SHARPENING = 1.5  # a power of the odds, which were softened to suit an average of predictions
 BARTLETT = 2  # a deviance exceeds its limit by about this many parts in n for each parameter
 
 

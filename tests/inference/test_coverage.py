@@ -59,7 +59,10 @@ def test_independent_errors_add_in_quadrature_on_each_side():
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_the_band_is_as_smooth_as_the_curve(model, decimals):
     board = dl.compare(rng().gamma(9, 0.7, 300).round(decimals) - 0.5)
-    _, low, high = curve_band(board.bootstrap(model), PlotData(board.data))
+    plot_data = PlotData(board.data)
+    _, low, high = curve_band(board.bootstrap(model), plot_data)
+    heights = plot_data.curve(board.models[model])[1]
     for edge in (low, high):
-        assert np.abs(np.diff(edge, 2)).max() < 0.005 * edge.max()
+        ratios = (edge / heights.clip(1e-9))[heights > 0.2 * heights.max()]
+        assert np.abs(np.diff(ratios, 2)).max() < 0.005
         assert np.abs(np.diff(edge)).sum() < 2.1 * edge.max()

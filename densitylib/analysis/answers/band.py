@@ -1,12 +1,15 @@
 """The pointwise confidence band around a density's curve."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtri
 
 from densitylib.analysis.plot_data import PlotData
 from densitylib.core.arrays import Array
 from densitylib.core.distributions.quantiles import Cdf
 from densitylib.inference.bootstrap import Bootstrap, central
+
+SMOOTHING = 0.02  # of the axis
 
 
 def continuous_probabilities(cdf: Cdf, edges: Array, masses: tuple[float, ...]) -> Array:
@@ -26,8 +29,10 @@ def curve_band(bootstrap: Bootstrap, plot_data: PlotData) -> tuple[Array, Array,
     # Square roots have nearly normal errors. Their ratios carry over to any measure of height.
     roots = np.sqrt(cells)
     if bootstrap.tail:  # a standard deviation is smooth, where percentiles of few draws are jagged
-        centre = roots.mean(axis=0)
-        ends = centre + ndtri(bootstrap.tail) * np.outer([1, -1], roots.std(axis=0))
+        centre, sd = roots.mean(axis=0), roots.std(axis=0)
+        if not plot_data.as_masses:  # refits of a histogram or a spline have corners
+            centre, sd = gaussian_filter1d([centre, sd], SMOOTHING * len(x), mode="nearest")
+        ends = centre + ndtri(bootstrap.tail) * np.outer([1, -1], sd)
     else:
         centre = np.sqrt(continuous_probabilities(bootstrap.density.cdf, plot_data.grid, masses))
         ends = central(roots, 0)

@@ -9,10 +9,12 @@ import numpy as np
 from densitylib.comparison.leaderboard import Leaderboard
 from densitylib.core import digits
 from densitylib.core.arrays import EVERYWHERE, Array, Interval
+from densitylib.core.distributions.recorded import OnGrid
 from densitylib.core.distributions.univariate import UnivariateDensity
 from densitylib.core.errors import DataError
 from densitylib.core.progress import Progress, no_progress
 from densitylib.inference.bootstrap import HORIZON, Bootstrap, central
+from densitylib.inference.replicates import recorded_grid
 
 Region = tuple[Interval, ...]  # disjoint pieces, each (low, high]
 # A model conflicts with the rows if it lies outside their 99% interval. At 95%, a table of ten
@@ -90,7 +92,9 @@ def percentiles(
 ) -> list[Answer]:
     draws = bootstrap.evaluate(lambda density: density.ppf(levels))
     values, lows, highs = _within_reach(bootstrap, np.array(draws.estimate()))
-    others = _within_reach(bootstrap, np.array([rival.ppf(levels) for rival in rivals]))
+    others = _within_reach(
+        bootstrap, np.array([rival.ppf(levels) for rival in _alike(bootstrap, rivals)])
+    )
     empirical, (least, most) = bootstrap.sample.ppf(levels), central(draws.resamples, CONFLICT_TAIL)
     return [
         Answer(
@@ -111,9 +115,8 @@ def probabilities(
 ) -> list[Answer]:
     ends = np.concatenate(list(regions.values())).T
     if (grid := bootstrap.data.spec.grid) and grid.noise:  # a typed 0.3 means its noisy rows too
-        with np.errstate(invalid="ignore"):
-            sides = np.where(ends < grid.nearest(ends), -2, 2)
-            ends = np.where(grid.holds(ends), grid.nearest(ends) + sides * grid.noise, ends)
+        sides = np.where(ends < grid.nearest(ends), -2, 2)
+        ends = np.where(grid.holds(ends), grid.nearest(ends) + sides * grid.noise, ends)
     low, high = ends
     firsts = np.cumsum([0, *map(len, regions.values())])[:-1]
 
@@ -122,7 +125,7 @@ def probabilities(
 
     draws, sample = bootstrap.evaluate(chances), bootstrap.sample
     (values, lows, highs), (least, most) = draws.estimate(), central(draws.resamples, CONFLICT_TAIL)
-    others = np.array([chances(rival) for rival in rivals])
+    others = np.array([chances(rival) for rival in _alike(bootstrap, rivals)])
     empirical = np.add.reduceat(sample.cdf(high) - sample.cdf(low), firsts)
     answers = []
     for at, (question, region) in enumerate(regions.items()):
@@ -140,6 +143,15 @@ def probabilities(
             )
         )
     return answers
+
+
+def _alike(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity]) -> list[UnivariateDensity]:
+    """Rounded if the model is, so that they differ from it only by their shape."""
+    grid = recorded_grid(bootstrap.density, bootstrap.data)
+    return [
+        OnGrid(own, grid) if grid and not recorded_grid(own, bootstrap.data) else own
+        for own in rivals
+    ]
 
 
 def _within_reach(bootstrap: Bootstrap, x: Array) -> Array:

@@ -408,11 +408,8 @@ def _censored_cells(low: Array, high: Array, grid: Grid, exclusive: bool) -> Arr
     """(2, rows). Where a limit is also a recorded value, their cells must not overlap."""
     if not exclusive:  # "5 or more" then holds a count of 5
         return np.array([np.nextafter(low, -np.inf), high])
-    with np.errstate(invalid="ignore"):
-        upper = np.where(np.isinf(low), grid.edge_below(high), grid.edge_above(high))
-        ends = np.where(
-            grid.holds(np.array([low, high])), [grid.edge_above(low), upper], [low, high]
-        )
+    upper = np.where(np.isinf(low), grid.edge_below(high), grid.edge_above(high))
+    ends = np.where(grid.holds(np.array([low, high])), [grid.edge_above(low), upper], [low, high])
     return np.where(ends[0] < ends[1], ends, [low, high])
 
 

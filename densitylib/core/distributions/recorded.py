@@ -51,8 +51,7 @@ class OnGrid(Summed, kind="on_grid"):
 
     def support(self) -> Interval:
         inward = np.array([1, -1]) * self.grid.step * 1e-6  # an end may be the edge of a cell
-        with np.errstate(invalid="ignore"):
-            low, high = self.grid.nearest(np.array(self.inner.support()) + inward)
+        low, high = self.grid.nearest(np.array(self.inner.support()) + inward)
         return float(low), float(high)
 
     @cached_property
