@@ -42,3 +42,12 @@ def test_a_light_penalty_follows_kaplan_meier(kind):
     fit = dl.fit(dl.Observations.from_bounds(low, high), "log_spline", penalty=0.03)
     times = np.linspace(1, min(low.max(), 30), 30)
     assert fit.sf(times) == pytest.approx(kaplan_meier.evaluate(times), abs=0.006)
+
+
+def test_a_few_exact_failures_make_no_spikes_and_no_endless_tail():
+    failures = rng().uniform(1, 5, 8)
+    low, high = np.append(failures, [6] * 100), np.append(failures, [np.inf] * 100)
+    fit = dl.fit(dl.Observations.from_bounds(low, high), "log_spline")
+    assert fit.sf(6) == pytest.approx(100 / 108, abs=0.02)
+    assert fit.pdf(failures).max() < 0.1
+    assert fit.mean() < 10 * low.sum() / 8  # an exponential's mean is the time at risk per failure

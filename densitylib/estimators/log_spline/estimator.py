@@ -89,17 +89,18 @@ def _bin_linearly(data: Observations) -> tuple[Array, Array]:
     The knots reach every censored row, but the counts leave those rows out.
     """
     rows = data.compress(n_nodes(data))
-    x, weights, seen = rows.values, rows.weights, rows.low == rows.high
+    x, weights, seen = rows.values, rows.weights, rows.weights * (rows.low == rows.high)
     if data.censored or data.spec.resolution > data.spread / 200:  # or it would peak at each value
         low, high = np.clip(rows.cells, *data.spec.support)
-        open_ended = np.isinf(high - low)
-        low, high = np.where(np.isinf(low), high, low), np.where(np.isinf(high), low, high)
-        x = (low[:, None] + np.outer(high - low, CELL_POINTS)).ravel()
-        order = np.argsort(x)
-        x, source = x[order], order // len(CELL_POINTS)
         # Many rows may be censored at one limit, which is no reason to crowd the knots there.
-        weights = np.where(open_ended, 1 / len(rows), weights)[source] / len(CELL_POINTS)
-        seen = seen[source]
+        weights = np.where(np.isinf(high - low), 1 / len(rows), weights)
+        low, high = np.where(np.isinf(low), high, low), np.where(np.isinf(high), low, high)
+        points = low[:, None] + np.outer(high - low, CELL_POINTS)
+        x, merged = np.unique(points.ravel(), return_inverse=True)
+        weights, seen = (
+            sums_by(merged, np.repeat(own, len(CELL_POINTS))) / len(CELL_POINTS)
+            for own in (weights, seen)
+        )
     if x[-1] - x[0] < 1e-9 * data.spread:
         raise DataError("This model needs more different values.")
     ranks = np.cumsum(weights) - weights / 2
@@ -107,11 +108,11 @@ def _bin_linearly(data: Observations) -> tuple[Array, Array]:
     along = sum((part - part[0]) / (part[-1] - part[0]) for part in (ranks, distances))
     knots = np.interp(np.linspace(0, 2, KNOTS), along, x)
     knots += np.arange(KNOTS) * max(1e-7 * data.spread, 4 * np.spacing(np.abs(x).max()))
-    place, weights = np.interp(x, knots, np.arange(KNOTS)), weights * seen
+    place = np.interp(x, knots, np.arange(KNOTS))
     left = np.minimum(place.astype(int), KNOTS - 2)
-    moved = weights * (place - left)
-    counts = sums_by(left, weights - moved, KNOTS) + sums_by(left + 1, moved, KNOTS)
+    moved = seen * (place - left)
+    counts = sums_by(left, seen - moved, KNOTS) + sums_by(left + 1, moved, KNOTS)
     # Half of each extreme is in its tail. A censored extreme gets half a row in its place, or the
     # curve would fall without limit after the last event.
-    counts[[0, -1]] += np.where(seen[[0, -1]], -np.minimum(weights[[0, -1]], 1), 1) / 2
+    counts[[0, -1]] += np.where(seen[[0, -1]] > 0, -np.minimum(seen[[0, -1]], 1), 1) / 2
     return knots, counts
