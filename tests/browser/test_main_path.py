@@ -26,11 +26,11 @@ def test_upload_a_file_and_read_the_leaderboard(page, dashboard):
     expect(page.get_by_text("Rows used 400")).to_be_visible()
     driving.go_to(page, "Leaderboard")
 
-    expected = dl.compare(x).table
+    board = dl.compare(x)
+    expected = board.table
     expect(page.get_by_text("dose in doses.csv")).to_be_visible()
-    expect(
-        page.get_by_text(f"“{expected.drop('ensemble').model.iloc[0]}” predicts")
-    ).to_be_visible()
+    simplest = expected.model[board.simplest_close]
+    expect(page.get_by_text(f"as good is “{simplest}”")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").first.click()
     downloaded = pd.read_csv(download.value.path(), index_col="key")
