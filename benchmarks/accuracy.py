@@ -92,6 +92,7 @@ def held_out_score(fitter: peers.Fitter, values: Array, seed: int) -> float:
     x = rng.permutation(values) + observe(values).spec.resolution * rng.uniform(
         -0.5, 0.5, len(values)
     )
+    x /= x.std()  # KDEpy fails on large units, and a gain does not depend on them
     training, test = np.split(x, [min(len(x) // 2, MOST_TRAINING_ROWS)])
     return float(floored(fitter, training, test).mean())
 
