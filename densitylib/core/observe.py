@@ -114,19 +114,19 @@ def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
     grid = _grid(rest, step)
     if resolution is None and len(rest) > 1:
         step = spec_inference.heaping_resolution(rest, step)
-    ends = (
-        [end[ordered.low < ordered.high] for end in (ordered.low, ordered.high)]
-        if rows.censored
-        else []
-    )
     return replace(
         column,
         resolution=step,
         counts=step == 1 and values[0] >= 0 and not (plain.values % 1).any(),
         grid=grid,
         firm_bounds=firm_bounds(ordered, column) if bounds is None else column.bounds,
-        exclusive_limits=any(np.isin(end, plain.values).any() for end in ends),
+        exclusive_limits=rows.censored and _limits_are_values(ordered, plain),
     )
+
+
+def _limits_are_values(rows: Observations, plain: Observations) -> bool:
+    censored = rows.take(rows.low < rows.high)
+    return bool(np.isin([censored.low, censored.high], plain.values).any())
 
 
 def _grid(rows: Observations, step: float) -> Grid | None:

@@ -10,6 +10,7 @@ the interval from a model-free bootstrap.
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -153,15 +154,16 @@ class Bootstrap:
         return self.sample.data
 
     def evaluate(self, statistic: Callable[[Any], Any], resamples: bool = True) -> Draws:
-        def stack(densities: Sequence[AnyDensity]) -> Array:
-            values = {own: statistic(own) for own in dict.fromkeys(densities)}
-            try:
-                return np.array([values[own] for own in densities], float)
-            except (TypeError, ValueError):
-                raise DataError("The statistic must return a number, or an array.") from None
+        value = _as_numbers(statistic(self.density))
 
-        by_rows = stack(self.resamples if resamples else ())
-        return Draws(stack([self.density])[0], stack(self.refits), by_rows, self)
+        def stack(densities: Sequence[AnyDensity]) -> Array:
+            values = dict.fromkeys(densities, np.full_like(value, np.nan))
+            for own in values:
+                with suppress(DataError):  # as when one replicate's tail is too heavy for a total
+                    values[own] = _as_numbers(statistic(own))
+            return np.array([values[own] for own in densities])
+
+        return Draws(value, stack(self.refits), stack(self.resamples if resamples else ()), self)
 
     def estimate(self, statistic: Callable[[Any], Any]) -> Estimate:
         return self.evaluate(statistic, self.empirical_tail < 0.5).estimate()
@@ -181,6 +183,13 @@ class Bootstrap:
         return Bootstrap(
             curve, self.sample, replicates.tabulate(points, curve, self.data, levels), self.tail
         )
+
+
+def _as_numbers(result: Any) -> Array:
+    try:
+        return np.array(result, float)
+    except (TypeError, ValueError):
+        raise DataError("The statistic must return a number, or an array.") from None
 
 
 def _refit(

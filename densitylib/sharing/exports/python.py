@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from densitylib.core.distributions.univariate import UnivariateDensity
-from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated
+from densitylib.core.distributions.wrappers import Inflated, Truncated
 from densitylib.estimators.parametric import scipy_extensions as extended
 from densitylib.estimators.parametric.density import ParametricDensity
 from densitylib.sharing.exports import python_parts as parts
@@ -70,8 +70,6 @@ def _plain(density: UnivariateDensity) -> _Plain | None:
         masses = f"values={density.values.tolist()}, masses={density.probabilities.tolist()}"
         line = f"model = PointMasses(model, {masses}, width={float(density.width)})"
         return inner.then(_in_terms_of(density, parts.POINT_MASSES), line)
-    if isinstance(density, Rounded) and (inner := _plain(density.inner)):
-        return inner.then(parts.ROUNDED, "model = Rounded(model)")
     return None
 
 

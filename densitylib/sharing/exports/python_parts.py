@@ -108,28 +108,3 @@ class PointMasses:
     def rvs(self, size=1, random_state=None):
         return self.ppf(np.random.default_rng(random_state).random(size))
 '''
-
-ROUNDED = '''
-class Rounded:
-    """`law`, rounded to whole numbers, since the data are counts."""
-
-    def __init__(self, law):
-        self.law = law
-
-    def pmf(self, k):
-        k = np.ceil(np.subtract(k, 0.5))
-        below = self.cdf(k)  # in the upper tail, only sf keeps its digits
-        return np.where(below < 0.999, below - self.cdf(k - 1), self.sf(k - 1) - self.sf(k))
-
-    def cdf(self, x):
-        return self.law.cdf(np.floor(x) + 0.5)
-
-    def sf(self, x):
-        return self.law.sf(np.floor(x) + 0.5)
-
-    def ppf(self, p):
-        return np.ceil(self.law.ppf(p) - 0.5) + 0.0  # no negative zero
-
-    def rvs(self, size=1, random_state=None):
-        return self.ppf(np.random.default_rng(random_state).random(size))
-'''
