@@ -18,11 +18,13 @@ CELL_BANDWIDTH = 0.6  # of a row's cell: the least that leaves no ripple from ro
 # The largest of N normal errors is about sqrt(2 log N). N counts the pairs of a peak and a dip,
 # which lie at least two bandwidths apart.
 THRESHOLDS = np.sqrt(2 * np.log(1 / (2 * BANDWIDTHS) ** 2))
+# For a hint: two errors, at the bandwidths wide enough that few dips can arise by chance.
+HINT_THRESHOLDS = np.where(BANDWIDTHS > 1 / 25, 2, np.inf)
 SHALLOWEST_DIP = 0.15  # of the peak's height; with enough rows, any ripple is beyond doubt
 SMALLEST_HUMP = 0.02  # of the rows
 
 
-def find_humps(data: Observations) -> Array:
+def find_humps(data: Observations, thresholds: Array = THRESHOLDS) -> Array:
     """The peaks of the rows that are neither censored nor on a point mass, in order.
 
     A long right tail is judged on a log scale, as it is drawn.
@@ -45,7 +47,7 @@ def find_humps(data: Observations) -> Array:
     counts, centres, cells, variances = sums[:, sums[0] > 0]
 
     found = []
-    for bandwidth, threshold in zip(BANDWIDTHS * (stop - start), THRESHOLDS, strict=True):
+    for bandwidth, threshold in zip(BANDWIDTHS * (stop - start), thresholds, strict=True):
         widths = np.hypot(bandwidth, CELL_BANDWIDTH * cells / counts)
         kernels = np.exp(-0.5 * ((grid[:, None] - centres / counts) / widths) ** 2) / widths
         found.append(grid[_supported_peaks(kernels, counts, variances, threshold)])

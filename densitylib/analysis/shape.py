@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from densitylib.analysis.humps import find_humps
+from densitylib.analysis.humps import HINT_THRESHOLDS, find_humps
 from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.data import copies
@@ -66,7 +66,11 @@ def _describe_curve(data: Observations, partly_hidden: bool) -> str:
         if len(humps) not in NUMBERS:
             return "many humps"
         return f"{NUMBERS[len(humps)]} humps, near {_listed(_located(humps))}"
-    return "" if partly_hidden else _describe_hump(rows, size)
+    if partly_hidden:
+        return ""
+    if len(hinted := find_humps(data, HINT_THRESHOLDS)) == 2:
+        return f"perhaps two humps, near {_listed(_located(hinted))}"
+    return _describe_hump(rows, size)
 
 
 def _describe_hump(rows: Observations, size: float) -> str:
@@ -83,7 +87,7 @@ def _describe_hump(rows: Observations, size: float) -> str:
     if abs(skews[0]) > SKEWED and least_skew * most_skew > 0:
         return f"skewed to the {'right' if skews[0] > 0 else 'left'}" + ", with a long tail" * heavy
     if tails[0] < FLAT and heaviest < NORMAL_TAILS:
-        return "broad and about flat; any dip may be chance"
+        return "broad and about flat"
     if max(-least_skew, most_skew) > 3 * SKEWED and not heavy:
         return "no clear skew or second hump"
     return "one hump, with heavy tails" if heavy else "one hump, about symmetric"

@@ -36,7 +36,7 @@ KINDS = {
     "rare claims": lambda r, n: np.append(np.zeros(n - 5), r.lognormal(6, 0.7, 5).round(2)),
     "rare refunds": lambda r, n: np.append(np.zeros(n - 3), -r.lognormal(4, 0.5, 3).round(2)),
     "two zeros": lambda r, n: np.append([0, 0], r.lognormal(4, 1, n - 2)),
-    "gifts": lambda r, n: r.choice([2, 5, 10, 20, 50, 100], n, p=[0.1, 0.3, 0.3, 0.15, 0.1, 0.05]),
+    "gifts": lambda r, n: r.choice([2, 5, 10, 20, 50, 100], n, p=[0.1, 0.2, 0.4, 0.15, 0.1, 0.05]),
     "pay grades": lambda r, n: mixed(
         r, 0.6, r.lognormal(11, 0.3, n).round(2), r.choice(r.lognormal(11, 0.2, 12).round(2), n)
     ),

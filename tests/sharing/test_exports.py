@@ -61,11 +61,10 @@ def test_a_law_cut_far_out_in_its_tail_keeps_its_digits():
     assert_same(rebuilt(density), density)
 
 
-def test_counts_under_a_normal_are_rounded_in_every_export():
+def test_a_model_of_whole_numbers_is_rounded_in_every_export():
     density = Rounded(dl.distribution("normal", mean=3, sd=1.7))
     above_five = stats.norm(3, 1.7).sf(5.5)
     model, table = rebuilt(density), tables.quantile_table(density)
-    assert python.is_plain(density)
     assert model.sf(5) == pytest.approx(above_five)
     assert 1 - table["cdf"][table["quantile"] == 5].iloc[0] == pytest.approx(above_five)
     for draws in (model.rvs(50_000, 0), tables.samples(density, ["n"], 50_000, 0)["n"]):

@@ -24,11 +24,11 @@ def natural_bounds(rows: Observations, masses: tuple[float, ...]) -> Interval:
     smallest, largest = float(ends.min()), float(ends.max())
     low = 0.0 if smallest >= 0 else -np.inf
     if masses and masses[0] <= smallest and not np.isinf(rows.low).any():
-        low = smallest
+        low = masses[0]
     if rows.censored:
         return low, np.inf
     if masses and masses[-1] >= largest:
-        return low, largest
+        return low, masses[-1]
     lower, upper, crowd = rows.quantile([0.25, 0.75, max(0.5, 1 - CROWD_ROWS / rows.n_eff)])
     for limit in NATURAL_LIMITS:
         if smallest >= 0 and largest <= limit and len(rows) > 2:
