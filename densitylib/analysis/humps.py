@@ -11,6 +11,7 @@ from densitylib.analysis.plot_data import PlotData, suits_log
 from densitylib.core.arrays import Array, sums_by
 from densitylib.core.data import copies
 from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.univariate import UnivariateDensity
 
 POINTS = 200
 BANDWIDTHS = np.geomspace(1 / 80, 1 / 8, 7)  # of the range that a chart shows
@@ -18,13 +19,11 @@ CELL_BANDWIDTH = 0.6  # of a row's cell: the least that leaves no ripple from ro
 # The largest of N normal errors is about sqrt(2 log N). N counts the pairs of a peak and a dip,
 # which lie at least two bandwidths apart.
 THRESHOLDS = np.sqrt(2 * np.log(1 / (2 * BANDWIDTHS) ** 2))
-# For a hint: two errors, at the bandwidths wide enough that few dips can arise by chance.
-HINT_THRESHOLDS = np.where(BANDWIDTHS > 1 / 25, 2, np.inf)
 SHALLOWEST_DIP = 0.15  # of the peak's height; with enough rows, any ripple is beyond doubt
 SMALLEST_HUMP = 0.02  # of the rows
 
 
-def find_humps(data: Observations, thresholds: Array = THRESHOLDS) -> Array:
+def find_humps(data: Observations) -> Array:
     """The peaks of the rows that are neither censored nor on a point mass, in order.
 
     A long right tail is judged on a log scale, as it is drawn.
@@ -47,13 +46,19 @@ def find_humps(data: Observations, thresholds: Array = THRESHOLDS) -> Array:
     counts, centres, cells, variances = sums[:, sums[0] > 0]
 
     found = []
-    for bandwidth, threshold in zip(BANDWIDTHS * (stop - start), thresholds, strict=True):
+    for bandwidth, threshold in zip(BANDWIDTHS * (stop - start), THRESHOLDS, strict=True):
         widths = np.hypot(bandwidth, CELL_BANDWIDTH * cells / counts)
         kernels = np.exp(-0.5 * ((grid[:, None] - centres / counts) / widths) ** 2) / widths
         found.append(grid[_supported_peaks(kernels, counts, variances, threshold)])
     most = [peaks for peaks in found if len(peaks) == max(map(len, found))]
     peaks = most[len(most) // 2]
     return np.exp(peaks) if log else peaks
+
+
+def drawn_humps(density: UnivariateDensity, data: Observations) -> Array:
+    """The peaks that a person sees on the density's chart."""
+    x, heights = PlotData(data, suits_log(data)).curve(density)
+    return x[find_peaks(heights, prominence=SHALLOWEST_DIP * heights.max())[0]]
 
 
 def _counts_and_variances(rows: Observations, design_effect: float) -> tuple[Array, Array]:

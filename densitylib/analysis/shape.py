@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from densitylib.analysis.humps import HINT_THRESHOLDS, find_humps
+from densitylib.analysis.humps import drawn_humps, find_humps
 from densitylib.core import digits
 from densitylib.core.arrays import Array
 from densitylib.core.data import copies
 from densitylib.core.data.observations import Observations
+from densitylib.core.distributions.density import AnyDensity
 
 FEWEST_ROWS = 10  # that can show any shape
 FEW_LEVELS = 7  # as on a rating scale, where the commonest value says more than humps do
@@ -27,10 +28,14 @@ CORRELATION_ROWS = 5000
 NUMBERS = {2: "two", 3: "three", 4: "four"}
 
 
-def describe_shape(data: Observations) -> str:
-    """Such as "two humps, near 190 and 215". For several columns it holds their names."""
-    describe = _describe_column if data.dimensions == 1 else _describe_table
-    return data.cached("shape", lambda: describe(data))
+def describe_shape(data: Observations, model: AnyDensity | None = None) -> str:
+    """Such as "two humps, near 190 and 215". For several columns it holds their names.
+
+    A second hump that the `model` shows, and the rows alone do not prove, is named as possible.
+    """
+    if data.dimensions > 1:
+        return data.cached("shape", lambda: _describe_table(data))
+    return _describe_column(data, model)
 
 
 def informative_rows(data: Observations) -> float:
@@ -40,7 +45,7 @@ def informative_rows(data: Observations) -> float:
     return float(total * copies.independent_rows(data) / data.n_eff)
 
 
-def _describe_column(data: Observations) -> str:
+def _describe_column(data: Observations, model: AnyDensity | None) -> str:
     rows = data.ordered
     parts = [
         f"{_percent(weight / data.n_eff)} {f'at {digits.exact(mass)}' if mass else 'zeros'}"
@@ -49,13 +54,13 @@ def _describe_column(data: Observations) -> str:
     ]
     if censored := rows.weights[rows.low < rows.high].sum() / data.n_eff:
         parts.append(f"{_percent(censored)} censored")
-    curve = _describe_curve(data, censored > MUCH_CENSORING)
+    curve = _describe_curve(data, model, censored > MUCH_CENSORING)
     if not (parts and curve):
         return curve or _listed(parts)
     return f"{_listed(parts)}; otherwise {curve}"
 
 
-def _describe_curve(data: Observations, partly_hidden: bool) -> str:
+def _describe_curve(data: Observations, model: AnyDensity | None, partly_hidden: bool) -> str:
     rows, size = data.without_masses.ordered, informative_rows(data)
     if size < FEWEST_ROWS:
         return "too few rows to tell"
@@ -68,8 +73,8 @@ def _describe_curve(data: Observations, partly_hidden: bool) -> str:
         return f"{NUMBERS[len(humps)]} humps, near {_listed(_located(humps))}"
     if partly_hidden:
         return ""
-    if len(hinted := find_humps(data, HINT_THRESHOLDS)) == 2:
-        return f"perhaps two humps, near {_listed(_located(hinted))}"
+    if model is not None and len(humps := drawn_humps(model, data)) == 2:
+        return f"perhaps two humps, near {_listed(_located(humps))}"
     return _describe_hump(rows, size)
 
 

@@ -29,7 +29,7 @@ def verdict(board: Leaderboard) -> Verdict:
     return Verdict(
         "Use the ensemble, a blend of the models that predict unseen rows best.",
         _few_rows(data) if few else _simplest(board),
-        f"Shape: {describe_shape(data)}.",
+        f"Shape: {describe_shape(data, board.best)}.",
         "" if few else _gaps(board),
     )
 

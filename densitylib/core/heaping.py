@@ -129,7 +129,8 @@ def _heaped(
         heaps, gaps = heaps - discounts, gaps + discounts.sum() * expected / (expected.sum() or 1)
     if not cuts.size:  # the curve is right on the whole, and varies less than the counts do
         blocks = _blocks(heaps, gaps)
-        shrunk = _shrunk(size * blocks, _blocks(fit.probability(high[:-1], knots), expected))
+        modelled = _blocks(fit.probability(high[:-1], knots), expected)
+        shrunk = _shrunk(size * blocks, modelled + 1e-12)
         reach = MOST_SHRINKAGE / np.sqrt(size * blocks)
         factors = np.pad(np.clip(shrunk / blocks, 1 - reach, 1 + reach), 1, "edge")
         heaps, gaps = heaps * factors[1:-1], gaps * (factors[1:] + factors[:-1]) / 2

@@ -78,7 +78,9 @@ def _guessed_end(data: Observations, side: int, has_tail: bool) -> tuple[float, 
     if bound != 0:
         return bound, 1.0
     # Far from the rows, not even a heavy tail would reach zero.
-    return bound, min(DOUBT_OF_ZERO, data.n_eff * stdtr(5, -abs(data.mean) / (data.sd or data.spread)))
+    return bound, min(
+        DOUBT_OF_ZERO, data.n_eff * stdtr(5, -abs(data.mean) / (data.sd or data.spread))
+    )
 
 
 def design_effect(data: Observations, levels: Array) -> Array:

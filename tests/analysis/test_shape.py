@@ -67,7 +67,7 @@ def test_humps_are_found_where_they_are(seed):
         (rng().standard_t(3, 2000), "one hump, with heavy tails"),
         (rng().gamma(3, size=500), "skewed to the right"),
         (-rng().lognormal(0, 1, 2000), "skewed to the left, with a long tail"),
-        (rng().random(500), "broad and about flat; any dip may be chance"),
+        (rng().random(500), "broad and about flat"),
         (rng().normal(np.tile([190, 215], 10_000), 5), "two humps, near 190 and 215"),
         (
             np.append(np.zeros(300), rng().gamma(3, size=700)),
@@ -137,3 +137,9 @@ def test_every_ordinary_column_has_a_shape():
             words = describe_shape(column(seed).data)
             assert words
             assert "none" not in words
+
+
+def test_a_second_hump_that_only_the_model_shows_is_named_as_possible():
+    bills = observe(dl.read_table("sample_data/penguins.csv")["bill_length_mm"])
+    assert "humps" not in describe_shape(bills)
+    assert describe_shape(bills, dl.compare(bills).best).startswith("perhaps two humps, near 3")
