@@ -80,7 +80,7 @@ def _repeats(data: Observations, empirical: Empirical, grid: Grid) -> Repeats:
 def _shuns_other_values(repeats: Repeats, expected: Array, size: float) -> bool:
     """Whether the model gives the other values far more than their Good-Turing estimate."""
     common = repeats.probabilities * repeats.sizes > FEWEST_REPEATS + 0.5
-    observed, modelled = max(1 - repeats.probabilities @ common, 0), 1 - expected.sum()
+    observed, modelled = max(1 - float(repeats.probabilities @ common), 0), 1 - expected.sum()
     return bool(modelled > 2 * observed and 2 * size * kl_div(observed, modelled) > CDF_DEVIANCE)
 
 
