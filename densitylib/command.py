@@ -123,8 +123,9 @@ def _print(board: Leaderboard, key: str, answers: list[Answer], n_rows: int) -> 
     shown = board.table.drop(columns=["model", "method", "by_hand"]).rename_axis(None)
     formats = {"float_format": "{:.4f}".format, "formatters": {"parameters": "{:.0f}".format}}
     print(shown.to_string(**formats), end="\n\n")
-    for name, reason in board.skipped.items():
-        print(f"Not ranked: {name}. {reason}")
+    for reason in dict.fromkeys(board.skipped.values()):
+        names = (name for name, own in board.skipped.items() if own == reason)
+        print(f"Not ranked: {', '.join(names)}. {reason}")
     if answers:
         print(f"\nBy “{board.table.model[key]}”, with 95% intervals:")
     for own in answers:

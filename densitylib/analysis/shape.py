@@ -14,7 +14,7 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.density import AnyDensity
 
 FEWEST_ROWS = 10  # that can show any shape
-FEW_LEVELS = 7  # as on a rating scale, where the commonest value says more than humps do
+FEW_LEVELS = 10  # as on a rating scale, where the commonest value says more than humps do
 SMALLEST_MASS = 0.01  # of the rows, that is worth naming
 MUCH_CENSORING = 0.1  # of the rows; with more, the other rows have a shape of their own
 
@@ -55,6 +55,8 @@ def _describe_column(data: Observations, model: AnyDensity | None) -> str:
     if censored := rows.weights[rows.low < rows.high].sum() / data.n_eff:
         parts.append(f"{_percent(censored)} censored")
     curve = _describe_curve(data, model, censored > MUCH_CENSORING)
+    if curve and data.spec.heaped and len(rows) > FEW_LEVELS:
+        curve += "; values heap on favourite numbers"
     if not (parts and curve):
         return curve or _listed(parts)
     return f"{_listed(parts)}; otherwise {curve}"

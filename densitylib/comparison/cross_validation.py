@@ -58,7 +58,7 @@ class CrossValidation:
         densities: list[AnyDensity] = [fit(test) for test in self.tests]
         parts, floored = zip(*map(Scorer.score, self._scorers, densities), strict=True)
         rows = [own._replace(weights=own.weights / self.folds.design_effect) for own in parts]
-        fold_weights = np.array([own.weights.sum() for own in rows])
+        fold_weights = np.array([own.weights.sum() for own in rows if len(own.weights)])
         return HeldOutScores(RowScores.concatenate(rows), sum(floored), fold_weights)
 
 

@@ -116,8 +116,12 @@ class WeightSearch(Search):
             weights, plausibility = choose_weights(self.folds, test, self.searches)
             kept = np.flatnonzero(weights)
             normalised = tuple((weights[kept] / weights[kept].sum()).tolist())
-            # A Bayesian model repeats a family that is there already.
-            plausibility = plausibility * [own.method != "Bayesian" for _, own in members]
+            # A Bayesian model, or a mixture of one component, repeats a family that is there.
+            plausibility = plausibility * [
+                own.method != "Bayesian"
+                and not (own.method == "Mixture" and fit.parameter_count <= 2)
+                for (_, own), fit in zip(members, fits, strict=True)
+            ]
             alternatives = tuple(
                 (members[at][1], float(plausibility[at] / plausibility.sum()))
                 for at in np.flatnonzero(plausibility)

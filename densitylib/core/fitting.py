@@ -66,10 +66,9 @@ def within_bounds(fit: AnyDensity, data: Observations, bounds: Interval) -> AnyD
     spec, (low, high) = data.spec, bounds
     if grid := spec.grid:
         first, last = grid.denoised(data.ordered.values[[0, -1]])
-        if np.isfinite(low) and (spec.counts or first <= low + grid.noise):
-            low = float(grid.edge_below(np.array(low)))
-        if np.isfinite(high) and (spec.counts or last >= high - grid.noise):
-            high = float(grid.edge_above(np.array(high)))
+        start, end = float(grid.edge_below(np.array(low))), float(grid.edge_above(np.array(high)))
+        low = start if spec.counts or first <= low + grid.noise else max(low, start)
+        high = end if spec.counts or last >= high - grid.noise else min(high, end)
     pieces = [(a, b) for a, b in spec.continuous_support if a < high and b > low]
     window = tuple((max(a, low), min(b, high)) for a, b in pieces)
     return Truncated(fit, window) if np.isfinite(window).any() else fit

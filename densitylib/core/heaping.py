@@ -20,13 +20,14 @@ from densitylib.core.data.observations import Observations
 from densitylib.core.distributions.recorded import Heaped, gap_ends
 from densitylib.core.distributions.univariate import UnivariateDensity
 
-ROUNDS = 8  # with the next two, a limit on work
+ROUNDS = 16  # with the next two, a limit on work
 MOST_HEAPS, LIMITS = 2000, 200
 FEWEST_REPEATS = 3  # two equal rows are as likely a copy as a heap
 # Deviances. The first is added to the Benjamini-Hochberg threshold, and the second is 3.6 standard
 # errors. Together they leave a right curve alone in about 99 of 100 samples.
 HEAP_DEVIANCE, CDF_DEVIANCE = 8, 13
-SMALLEST_ERROR = 0.002  # of the CDF; with enough rows, far smaller ones are beyond doubt
+# Of the CDF, and as a fraction of a tail. With enough rows, far smaller errors are beyond doubt.
+SMALLEST_ERROR, SMALLEST_TAIL_ERROR = 0.002, 0.05
 MOST_SHRINKAGE = 1.5  # standard errors by which the curve may move a heap
 UNSEEN_ROWS = 0.5  # Jeffreys' prior for a value that no row has
 EXACT_WIDTH = 1e-3  # of the spread: the cell over which `pdf` spreads a heap of exact values
@@ -90,7 +91,8 @@ def _jumps(empirical: Empirical, values: Array, noise: float) -> Array:
 
 def _limits(rows: Observations, empirical: Empirical) -> Array:
     """Points on both sides of some rows, closest in the tails, that no row lies on."""
-    x = empirical.ppf(expit(np.sinh(np.linspace(-2.5, 2.5, LIMITS))))
+    reach = np.arcsinh(np.log(2 * rows.n_eff))
+    x = empirical.ppf(expit(np.sinh(np.linspace(-reach, reach, LIMITS))))
     x = np.unique(x[np.isin(x, rows.low[rows.low == rows.high])] if rows.censored else x)
     margin = (rows.spec.recorded_step or 1e-6 * rows.spread) / 4
     return np.union1d(x - margin, x + margin)
@@ -101,12 +103,14 @@ def _misfits(model: UnivariateDensity, limits: Array, observed: Array, sizes: Ar
     expected = model.cdf(limits)
     deviances = 2 * sizes * (rel_entr(observed, expected) + rel_entr(1 - observed, 1 - expected))
     errors = observed - expected
-    # One stray row is no reason to bend the curve.
-    wrong = (deviances > CDF_DEVIANCE) & (np.abs(errors) > np.maximum(SMALLEST_ERROR, 1 / sizes))
+    # In a tail an error matters by its ratio. One stray row is no reason to bend the curve.
+    tails = np.minimum(observed, 1 - observed)
+    least = np.maximum(np.minimum(SMALLEST_ERROR, SMALLEST_TAIL_ERROR * tails), 1 / sizes)
+    deviances = np.where(np.abs(errors) > least, np.minimum(deviances, 1e300), 0)
     runs = np.cumsum(np.diff(np.sign(errors), prepend=0) != 0)
     worst = np.zeros(len(limits) + 1)
-    np.maximum.at(worst, runs, np.abs(errors) * wrong)
-    return wrong & (np.abs(errors) == worst[runs])
+    np.maximum.at(worst, runs, deviances)
+    return (deviances > CDF_DEVIANCE) & (deviances == worst[runs])
 
 
 def _heaped(

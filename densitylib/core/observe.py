@@ -61,14 +61,25 @@ def with_own_step(part: Observations) -> Observations:
     ):
         return part
     try:
-        own = _infer_spec(part, {"point_masses": pooled.point_masses, "bounds": pooled.bounds})
+        # What is a pile in the pooled rows may be an ordinary value of a coarsely recorded part.
+        kept = pooled.point_masses
+        if (
+            kept
+            and "point_masses" not in pooled.declared
+            and part.n_eff >= spec_inference.SMALL_SAMPLE
+        ):
+            piles = _infer_spec(part, {}).point_masses
+            kept = tuple(m for m in kept if m in (*piles, *pooled.bounds, 0))
+        own = _infer_spec(part, {"point_masses": kept, "bounds": pooled.bounds})
     except DataError:  # its values differ by floating-point noise only
         return part
     # A few rows often lie on a coarser grid by chance.
     if own.resolution >= pooled.resolution and part.n_eff < spec_inference.SMALL_SAMPLE:
         return part
-    steps = {name: getattr(own, name) for name in ("resolution", "recorded_step", "grid")}
-    width, counts = min(own.mass_width, pooled.mass_width), pooled.counts and own.counts
+    steps = {
+        name: getattr(own, name) for name in ("resolution", "recorded_step", "grid", "point_masses")
+    }
+    width, counts = own.mass_width, pooled.counts and own.counts
     return part.with_specs(replace(pooled, **steps, mass_width=width, counts=counts))
 
 

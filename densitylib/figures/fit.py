@@ -90,7 +90,7 @@ def mark_point_masses(figure: go.Figure, plot_data: PlotData, sizes: bool = True
     for row, (value, probability) in enumerate(plot_data.masses):
         shown = min(max(value, low), high)
         before, after = "← " * bool(value < shown), " →" * bool(value > shown)
-        label = f"{probability:.1%} of rows" if sizes else "Point mass"
+        label = f"{digits.percent(probability)} of rows" if sizes else "Point mass"
         words = f"<b>{before}{label} at {digits.exact(value)}{after}</b>"
         note = {"text": words, "yref": "paper", "y": 1, "yshift": -28 * row, "font": {"size": 14}}
         if shown == value:

@@ -37,7 +37,7 @@ from densitylib.inference.sample import Sample
 FEWEST_REFITS = 79  # the second lowest and the second highest then enclose 95%
 DRAWS_PER_REFIT = 3  # a refit stands for so many draws from a family, which cost far less
 LEVELS = (0.5, 0.99)  # a higher level would need thousands of refits
-HORIZON = 1e6  # an end so many times the answer and the rows is no limit at all
+HORIZON = 1e6  # an end so many times the rows, and far beyond the answer too, is no limit at all
 
 
 class Estimate(NamedTuple):
@@ -79,11 +79,11 @@ class Draws:
         for draws, tail in ((self.refits, source.tail), (self.resamples, source.empirical_tail)):
             if len(draws) and tail < 0.5:
                 ends += list(central(np.where(np.isnan(draws), self.value, draws), tail))
-        limits = np.array([np.min(ends, axis=0), np.max(ends, axis=0)])
-        size = np.abs(self.value)
-        far = HORIZON * np.maximum(size, max(np.abs(source.data.ordered.values).max(), 1))
-        limits = np.where(np.abs(limits) > far, np.copysign(np.inf, limits), limits)
-        found = self.value, *np.where(np.abs(limits) < size / HORIZON**2, 0.0, limits)
+        limits, size = np.array([np.min(ends, axis=0), np.max(ends, axis=0)]), np.abs(self.value)
+        far = np.clip(HORIZON**0.5 * size, HORIZON * source.scale, (HORIZON * source.scale) ** 2)
+        limits = np.where(np.abs(limits) < np.minimum(size, source.scale) / HORIZON**2, 0.0, limits)
+        found = np.array([self.value, *limits])
+        found = np.where(np.abs(found) > far, np.copysign(np.inf, found), found)
         return Estimate(*(part if np.ndim(part) else float(part) for part in found))
 
 
@@ -131,10 +131,11 @@ class Bootstrap:
             return cls(density, sample, _refit(density, estimator, data, count, rng)[1:], tail)
         points = replicates.grid(density, data)
         tabulate = partial(replicates.tabulate, points, density, data)
-        by_rows = tabulate(resample_cdfs(sample, density, points, rng))
         if estimator and is_regular(estimator, data):
             contour = families.contour(estimator, data, float(-ndtri(tail)))
-            return cls(density, sample, contour, 0.0, by_rows)
+            return cls(
+                density, sample, contour, 0.0, tabulate(resample_cdfs(sample, density, points, rng))
+            )
 
         # No family has the heaps, whose shares are known from the rows alone.
         plausible = estimator.plausible() if estimator and not density.has_heaps else ()
@@ -147,11 +148,19 @@ class Bootstrap:
             cdfs = replicates.recentre(density, baseline, refits, points, data)
             by_model += tabulate(cdfs, refits) * DRAWS_PER_REFIT
         # The more the families explain, the less the rows alone count: at the least, 90% for 95%.
-        return cls(density, sample, by_model, tail, by_rows, tail * (1 + len(drawn) / n_draws))
+        explained = len(drawn) / n_draws
+        by_rows = tabulate(resample_cdfs(sample, density, points, rng, 1 - 2 * explained))
+        trust = explained if plausible or density.has_heaps else 1  # in a model that was named
+        return cls(density, sample, by_model, tail, by_rows, tail * (1 + trust))
 
     @property
     def data(self) -> Observations:
         return self.sample.data
+
+    @cached_property
+    def scale(self) -> float:
+        """The size of an ordinary answer: a value of the column, or a probability."""
+        return float(max(np.abs(self.data.ordered.values).max(), 1))
 
     def evaluate(self, statistic: Callable[[Any], Any], resamples: bool = True) -> Draws:
         value = _as_numbers(statistic(self.density))

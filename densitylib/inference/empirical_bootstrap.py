@@ -15,13 +15,18 @@ from densitylib.inference.tail_extension import TailExtension
 
 DRAWS = 399  # so that a twentieth of the gaps between them lies beyond the 20th
 DOUBT_OF_ZERO = 0.01  # rows; most columns without a negative value cannot have one
+HAZARD_POWERS = (0.01, 10)  # Weibull shapes, from no more failures to a sudden wear-out
 KNOTS = 240  # levels at which the CDF is redrawn, evenly spaced in log odds
 
 
 def resample_cdfs(
-    sample: Sample, fit: UnivariateDensity, x: Array, rng: np.random.Generator
+    sample: Sample,
+    fit: UnivariateDensity,
+    x: Array,
+    rng: np.random.Generator,
+    distrust: float = 0.0,
 ) -> Array:
-    """(draws, points). The `fit` shapes only what censoring hides."""
+    """(draws, points). The `fit` shapes what censoring hides, in all but a fraction `distrust`."""
     data = sample.data
     levels, draws = _redraw_levels(sample, rng)
     grid = recorded_grid(fit, data)
@@ -31,6 +36,7 @@ def resample_cdfs(
     def within(x: Array) -> Array:
         if data.censored:
             ends = np.concatenate([[-np.inf], finite_ends(data), [np.inf]])
+            ends = np.union1d(ends, np.nextafter(ends[1:-1], -np.inf)) if grid else ends
             observed = np.interp(fit.cdf(x), fit.cdf(ends), sample.cdf(ends))
         else:
             observed = sample.cdf(x, cell)
@@ -47,6 +53,9 @@ def resample_cdfs(
 
     x = grid.past_noise(x) if grid else x
     cdfs, edges, (low, high) = within(x), unrounded(x), data.spec.firm_bounds
+    if distrust > 0 and np.isinf(data.high).any():
+        some = round(distrust * DRAWS)
+        cdfs[:some] = _any_hazard(data, x, cdfs[:some], within(finite_ends(data)[-1:])[:some])
     for side in (-1, 1):
         end = float(side > 0)
         if tail := TailExtension.draw(data, side, DRAWS, rng):
@@ -65,6 +74,15 @@ def resample_cdfs(
         )
     first, last = data.spec.truncation
     return np.where(x < first, 0.0, np.where(x >= last, 1.0, cdfs))
+
+
+def _any_hazard(data: Observations, x: Array, cdfs: Array, reached: Array) -> Array:
+    """Past the last row, let the cumulative hazard grow as any power of the time."""
+    first, last = finite_ends(data)[[0, -1]]
+    origin = data.spec.bounds[0] if -np.inf < data.spec.bounds[0] < last else first - data.spread
+    powers = np.geomspace(*HAZARD_POWERS, len(cdfs))[:, None]
+    growth = np.exp(np.minimum(powers * np.log(np.maximum((x - origin) / (last - origin), 1)), 700))
+    return np.where(x > last, 1 - (1 - reached) ** growth, cdfs)
 
 
 def _guessed_end(data: Observations, side: int, has_tail: bool) -> tuple[float, float]:
@@ -105,7 +123,8 @@ def _redraw_levels(sample: Sample, rng: np.random.Generator) -> tuple[Array, Arr
     x = np.append(x, np.nextafter(x, -np.inf))
     levels, first = np.unique(np.append([0, 1], sample.cdf(x)), return_index=True)
     x = np.append([-np.inf, np.inf], x)[first]
-    at_risk = np.maximum(data.n_eff - weight_below(rows.values, rows.weights, x[:-1]), 1e-3)
+    passed = np.maximum(weight_below(rows.values, rows.weights, x[:-1]), data.n_eff * levels[:-1])
+    at_risk = np.maximum(data.n_eff - passed, 1e-3)
     events = at_risk * np.diff(levels) / (1 - levels[:-1])
     censored = np.maximum(at_risk - events - np.append(at_risk[1:], 0), 0)
     effect = design_effect(data, levels)

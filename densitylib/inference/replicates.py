@@ -50,6 +50,10 @@ class Replicate(UnivariateDensity):
     def discrete(self) -> bool:
         return self.fit.discrete
 
+    @property
+    def _lattice(self) -> Grid | None:
+        return self.fit._lattice
+
     def curve(self) -> UnivariateDensity:
         return self.refit.curve() if self.refit else self
 

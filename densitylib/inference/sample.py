@@ -51,4 +51,10 @@ class Sample:
         data = self.data
         values = finite_ends(data) if data.censored else data.ordered.values
         half = 0.0 if data.spec.counts else data.spec.resolution / 2
-        return float(values[0] - half), float(values[-1] + half)
+        # Rows written as <4 are known to be at most the value before 4.
+        below = (
+            data.spec.recorded_step
+            if data.spec.exclusive_limits and np.isinf(data.low).any()
+            else half
+        )
+        return float(values[0] - below), float(values[-1] + half)

@@ -202,3 +202,37 @@ def test_only_a_declared_bound_is_certain():
     for sd in (0.1, 0.3, 1):
         board = dl.compare(rng().lognormal(3, sd, 500), models=FEW_MODELS)
         assert board.best.support()[0] == 0 < board.estimate(below_zero).high < 0.01
+
+
+def test_the_tail_of_a_large_heaped_column_agrees_with_the_rows():
+    amounts = rng(2).lognormal(3, 1, 200_000)
+    x = mixed(rng(3), 0.3, amounts.round(2), amounts.round())
+    best = dl.compare(x).best
+    assert best.mean() == pytest.approx(x.mean(), abs=3 * stats.sem(x))
+    assert best.std() == pytest.approx(x.std(), rel=0.05)
+    assert best.isf(1e-4) == pytest.approx(np.quantile(x, 1 - 1e-4), rel=0.2)
+
+
+@pytest.mark.parametrize(("step", "origin"), [(10, 0), (0.5, 0), (0.1, 0), (1, 0.99), (1 / 60, 0)])
+def test_draws_and_totals_keep_to_the_grid(step, origin):
+    x = origin + step * rng().binomial(6, 0.5, 3000)
+    best = dl.compare(x, models=FEW_MODELS).best
+    draws = best.rvs((50_000, 2), random_state=0)
+    assert (draws - origin) / step == pytest.approx(((draws - origin) / step).round(), abs=1e-9)
+    total = best.total(2)
+    median = total.median()
+    assert median == pytest.approx(2 * origin + 6 * step, abs=1e-9)
+    assert total.cdf(median) == pytest.approx(
+        np.mean(draws.sum(axis=1) < median + step / 2), abs=0.01
+    )
+
+
+def test_prices_that_end_in_99_are_not_negative():
+    x = (np.floor(rng(1).lognormal(2, 1, 300)) + 0.99).round(2)
+    assert dl.compare(x).best.support()[0] == 0.99
+
+
+def test_a_cap_does_not_conflict_with_its_rows():
+    bootstrap = dl.compare(rng().integers(1, 6, 500), models=FEW_MODELS).bootstrap()
+    (answer,) = questions.probabilities(bootstrap, [bootstrap.density], {"": questions.above(5)})
+    assert (answer.value, answer.empirical, answer.conflicts) == (0, 0, False)

@@ -101,3 +101,28 @@ def test_a_row_still_running_may_yet_fail_on_a_point_mass():
     data = observe(right_censored(np.minimum(lives, ages), lives > ages))
     expected = {"shape": 1.5, "scale": 80, "share at 50": 0.25}
     assert dl.fit(data, "weibull").params == pytest.approx(expected, rel=0.05)
+
+
+@pytest.mark.parametrize("model", ["ensemble", "uniform", "beta"])
+def test_an_interval_inside_stopped_lifetimes_is_about_the_binomial_one(model):
+    months = np.ceil(20 * rng().weibull(1.5, 2000))
+    board = dl.compare(right_censored(np.minimum(months, 12), months > 12))
+    _, low, high = board.estimate(lambda d: d.cdf(12), model)
+    assert low < (months <= 12).mean() < high < low + 0.07
+
+
+def test_a_share_below_a_detection_limit_is_known_from_the_rows():
+    x = rng().poisson(5, 1000)
+    board = dl.compare(dl.Observations.from_bounds(np.where(x < 4, -np.inf, x), np.maximum(x, 4)))
+    answer = chance(board, questions.above(3))
+    assert answer.empirical == pytest.approx((x > 3).mean()) and not answer.extrapolated
+    exact = stats.binomtest(int((x > 3).sum()), 1000).proportion_ci()
+    assert answer.interval == pytest.approx(exact, abs=0.01)
+
+
+def test_failures_that_level_off_say_little_of_what_comes_after():
+    early, worn = rng(3).exponential(3, 400), 200 * rng(4).weibull(6, 400)
+    lives = np.where(rng(5).random(400) < 0.3, early, worn)
+    board = dl.compare(right_censored(np.minimum(lives, 60), lives > 60))
+    _, low, high = board.estimate(lambda d: d.median())
+    assert 60 < low < np.median(lives) and high == np.inf

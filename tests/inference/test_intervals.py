@@ -50,7 +50,7 @@ def test_a_wrong_family_is_disputed_and_an_ensemble_of_it_reaches_the_rows():
     board = dl.compare(latencies, models=["normal"])
     assert percentile(board.bootstrap("normal"), 0.99).conflicts
     answer = percentile(board.bootstrap(), 0.99)
-    assert answer.value < 0.7 * answer.empirical < answer.empirical < answer.interval[1]
+    assert answer.value == pytest.approx(answer.empirical, rel=0.1) and not answer.conflicts
     assert answer.empirical == np.quantile(latencies, 0.99, method="inverted_cdf")
 
 
@@ -241,7 +241,9 @@ def test_a_plain_normal_column_has_about_the_textbook_percentiles(rows):
     assert bootstrap.density.cdf(np.geomspace(1e-150, 1, 20_000)).max() < 1e-9
     for share in (0.05, 0.5, 0.95):
         low, high = percentile(bootstrap, share).interval
-        assert low < stats.norm(75, 4).ppf(share) < high < low + 40 / np.sqrt(rows)
+        ranks = stats.binom.ppf([0.025, 0.975], rows, share).astype(int) - [1, 0]
+        no_model = np.ptp(np.sort(data.values)[ranks])
+        assert low < stats.norm(75, 4).ppf(share) < high < low + max(40 / np.sqrt(rows), no_model)
 
 
 @pytest.mark.parametrize("key", ["ensemble", "poisson_map"])

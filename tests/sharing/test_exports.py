@@ -41,7 +41,8 @@ def assert_same(model, density):
 
 @pytest.mark.parametrize("key", FAMILIES)
 def test_a_family_is_rebuilt_with_scipy_alone(key):
-    for density in variants(key):
+    # Only the ensemble rounds, and it is rebuilt from its JSON.
+    for density in (own for own in variants(key) if not isinstance(own, Rounded)):
         assert "densitylib" not in python.script(density, key, ("x",))
         assert_same(rebuilt(density), density)
 
@@ -51,7 +52,7 @@ def test_a_script_follows_extreme_fits(key):
     for case in cases(key):
         model, x = rebuilt(case.density), case.density.ppf(SHARES)
         x = x[x < 2**62]  # where the library stops counting
-        height = model.pmf if case.density.discrete else model.pdf
+        height = model.pmf if hasattr(model, "pmf") else model.pdf
         assert_allclose(height(x), case.density.pdf(x), rtol=1e-5, err_msg=case.name)
         assert_allclose(model.cdf(x), case.density.cdf(x), rtol=1e-5, err_msg=case.name)
 

@@ -91,9 +91,10 @@ def percentiles(
     bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], levels: Array
 ) -> list[Answer]:
     draws = bootstrap.evaluate(lambda density: density.ppf(levels))
-    values, lows, highs = _within_reach(bootstrap, np.array(draws.estimate()))
-    others = _within_reach(
-        bootstrap, np.array([rival.ppf(levels) for rival in _alike(bootstrap, rivals)])
+    values, lows, highs = draws.estimate()
+    others = np.array([rival.ppf(levels) for rival in _alike(bootstrap, rivals)])
+    others = np.where(
+        np.abs(others) > HORIZON**2 * bootstrap.scale, np.copysign(np.inf, others), others
     )
     empirical, (least, most) = bootstrap.sample.ppf(levels), central(draws.resamples, CONFLICT_TAIL)
     return [
@@ -127,6 +128,7 @@ def probabilities(
     (values, lows, highs), (least, most) = draws.estimate(), central(draws.resamples, CONFLICT_TAIL)
     others = np.array([chances(rival) for rival in _alike(bootstrap, rivals)])
     empirical = np.add.reduceat(sample.cdf(high) - sample.cdf(low), firsts)
+    least, most = np.minimum(least, empirical), np.maximum(most, empirical)
     answers = []
     for at, (question, region) in enumerate(regions.items()):
         beyond = any(_beyond(bootstrap, end) for end in np.ravel(region) if np.isfinite(end))
@@ -152,13 +154,6 @@ def _alike(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity]) -> list[Un
         OnGrid(own, grid) if grid and not recorded_grid(own, bootstrap.data) else own
         for own in rivals
     ]
-
-
-def _within_reach(bootstrap: Bootstrap, x: Array) -> Array:
-    """A percentile that far from every row is no number to print."""
-    first, last = bootstrap.sample.range
-    reach = HORIZON * (last - first + max(abs(first), abs(last)))
-    return np.where(np.abs(x) > reach, np.copysign(np.inf, x), x)
 
 
 def _beyond(bootstrap: Bootstrap, x: float) -> bool:

@@ -29,12 +29,22 @@ class Grid:
         """The grid of this step through `anchor`, in round numbers if the rows allow."""
         on = on_grid(values, anchor, step, step)
         short, offset = float(f"{step:.7g}"), anchor - step * round(anchor / step)
-        for own in (cls(short), cls(step), cls(short, round(offset, 3)), cls(step, anchor)):
-            distances = np.abs(own.nearest(values[on]) - values[on])
-            if (distances <= _noise(values[on], anchor, step, step)).all():
-                break
+        fraction = 1 / round(1 / step) if step < 1 else step
+        grids = [
+            cls(short),
+            cls(fraction),
+            cls(step),
+            cls(short, round(offset, 3)),
+            cls(step, anchor),
+        ]
+        distances = np.array([np.abs(own.nearest(values[on]) - values[on]) for own in grids])
+        exact = distances.max(axis=1, initial=0) <= ARITHMETIC_NOISE * step
+        near = (distances > _noise(values[on], anchor, step, step)).sum(axis=1) == 0
+        # The last grid fits whatever noise the anchor has, so it is the last resort.
+        best = int(np.argmax(np.append(exact[:-1] if exact[:-1].any() else near[:-1], True)))
+        own = grids[best]
         strays = float(np.average(~on, weights=weights))
-        return cls(own.step, own.origin, 2 * float(distances.max(initial=0)), strays)
+        return cls(own.step, own.origin, 2 * float(distances[best].max(initial=0)), strays)
 
     @property
     def whole(self) -> bool:

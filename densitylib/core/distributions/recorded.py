@@ -46,6 +46,10 @@ class OnGrid(Summed, kind="on_grid"):
     def discrete(self) -> bool:
         return self.grid.whole
 
+    @property
+    def _lattice(self) -> Grid | None:
+        return None if self.grid.strays else self.grid
+
     def length_scale(self, x: Array) -> Array | float:
         return self.inner.length_scale(x)
 
@@ -132,6 +136,10 @@ class Heaped(Summed, kind="heaped"):
     @property
     def has_heaps(self) -> bool:
         return True
+
+    @property
+    def _lattice(self) -> Grid | None:
+        return self.inner._lattice
 
     def support(self) -> Interval:
         ends = np.append(self.inner.support(), self.knots[self.heaps > 0])

@@ -7,6 +7,7 @@ import numpy as np
 
 from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
+from densitylib.core.data.grid import Grid
 from densitylib.core.distributions import convolution
 from densitylib.core.distributions.univariate import NestedDensity, UnivariateDensity
 from densitylib.core.errors import DataError
@@ -47,6 +48,13 @@ class Total(UnivariateDensity, kind="total"):
     def holds_data(self) -> bool:
         return self.term.holds_data or bool(self.count and self.count.holds_data)
 
+    @cached_property
+    def _sum_grid(self) -> Grid | None:
+        grid = self.term._lattice
+        if not grid or (self.count and grid.origin):
+            return None
+        return Grid(grid.step, round(self.n * grid.origin, 12), grid.noise)
+
     def support(self) -> Interval:
         counts = self.count.support() if self.count else (self.n,)
         corners = [n * end if n and end else 0.0 for n in counts for end in self.term.support()]
@@ -76,7 +84,7 @@ class Total(UnivariateDensity, kind="total"):
         counts = convolution.count_probabilities(self.count) if self.count else fixed
         with np.errstate(all="ignore"):
             table = convolution.tabulate_sum(self.term, *counts)
-        (low, high), margin = self.support(), self.discrete / 2
+        (low, high), margin = self.support(), self._sum_grid.step / 2 if self._sum_grid else 0
         return table._replace(edges=table.edges.clip(low - margin, high + margin))
 
     def _breakpoints(self) -> Array:
@@ -84,7 +92,12 @@ class Total(UnivariateDensity, kind="total"):
 
     def _cdf(self, x: Array) -> Array:
         zero, edges, levels = self._table
-        return zero * (x >= 0) + np.interp(np.floor(x) + 0.5 if self.discrete else x, edges, levels)
+        grid = self._sum_grid
+        return zero * (x >= 0) + np.interp(grid.edge_above(x) if grid else x, edges, levels)
+
+    def _ppf(self, p: Array) -> Array:
+        x = super()._ppf(p)
+        return self._sum_grid.nearest(x) if self._sum_grid else x
 
     def _sf(self, x: Array) -> Array:
         return np.where(x < self._table.edges[-1], 1 - self._cdf(x), 0.0)

@@ -15,7 +15,7 @@ from densitylib.core.arrays import Array, Interval
 from densitylib.core.caching import cached_property
 from densitylib.core.data import intake
 from densitylib.core.data.column_spec import ColumnSpec
-from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP
+from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP, Grid
 from densitylib.core.data.observations import Observations
 from densitylib.core.distributions import integration, modes, quantiles
 from densitylib.core.distributions.density import NESTED, Density
@@ -321,9 +321,9 @@ class UnivariateDensity(Density):
     def total(self, n: "int | UnivariateDensity") -> "UnivariateDensity":
         """The density of a sum of independent draws, by the fast Fourier transform.
 
-        Its mean, variance and support are exact. The rest comes from a lattice, which keeps a
-        point mass only at zero. It ends at a tail probability near 1e-10, or as early as 1e-4 for
-        heavy tails.
+        Its mean, variance and support are exact. The rest comes from a lattice, which keeps the
+        draws' grid, and any other point mass only at zero. It ends at a tail probability near
+        1e-10, or as early as 1e-4 for heavy tails.
 
         Parameters
         ----------
@@ -351,6 +351,11 @@ class UnivariateDensity(Density):
         if not isinstance(n, Real) or n % 1 != 0:
             raise DataError(f"The number of draws must be a whole number, not {n!r:.40}.")
         return self if n == 1 else Total(self, int(n))
+
+    @property
+    def _lattice(self) -> Grid | None:
+        """A grid that holds every value, if one is known."""
+        return Grid(1.0) if self.discrete else None
 
     @property
     def has_heaps(self) -> bool:

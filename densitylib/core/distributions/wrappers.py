@@ -8,6 +8,7 @@ from pydantic import Field
 
 from densitylib.core.arrays import Array, Interval, Mask
 from densitylib.core.caching import cached_property
+from densitylib.core.data.grid import Grid
 from densitylib.core.distributions.density import AnyDensity
 from densitylib.core.distributions.integration import Function
 from densitylib.core.distributions.joint import JointWrapper
@@ -185,6 +186,11 @@ class Inflated(Wrapper, kind="with_masses"):
 
     def _repr_details(self) -> list[str]:
         return [f"P({x:g})={p:.4g}" for x, p in zip(self.values, self.probabilities, strict=True)]
+
+    @property
+    def _lattice(self) -> Grid | None:
+        grid = self.inner._lattice
+        return grid if grid and grid.holds(self.values).all() else None
 
     def curve(self) -> UnivariateDensity:
         return self if (inner := self.inner.curve()) is self.inner else replace(self, inner=inner)

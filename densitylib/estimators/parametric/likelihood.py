@@ -74,8 +74,9 @@ class Likelihood:
         x = batch.x if family.discrete else self._inside_cells()
         margin = np.where(self.solved, batch.column.resolution / 2, batch.spread / 4)
         margin = np.where(np.ptp(x, axis=1) > 0, margin, batch.spread / 2)
-        lower = self.pinned.get("lower", x.min(axis=1) - margin)
-        upper = self.pinned.get("upper", self.pinned.get("trials", x.max(axis=1) + margin))
+        lower = self.pinned.get("lower", np.minimum(x.min(axis=1), self.first) - margin)
+        largest = np.maximum(x.max(axis=1), self.last)
+        upper = self.pinned.get("upper", self.pinned.get("trials", largest + margin))
         moments = Moments(x, batch.weights, batch.median, batch.spread, lower, upper)
         guess = {}
         if "threshold" in self.names:

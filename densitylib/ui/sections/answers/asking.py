@@ -124,7 +124,10 @@ def _limit(name: str, label: str, workspace: Workspace, level: float) -> float:
     step = max(
         10.0 ** math.floor(math.log10(data.without_masses.spread / 2)), float(data.spec.counts)
     )
-    near = float(data.quantile(level))
+    # Nothing lies beyond an extreme, so asking about one would tell nothing.
+    values = data.ordered.values
+    inner = values[[1, -2]] if len(values) > 2 else values[[0, -1]]
+    near = float(np.clip(data.quantile(level), *inner))
     default = float(f"{round(near / step) * step:.15g}")
-    default = default if data.quantile(0) <= default <= data.quantile(1) else near
+    default = default if values[0] < default < values[-1] else near
     return controls.number(name, label, default, workspace.column, step=step)
