@@ -184,3 +184,8 @@ def test_two_failures_do_not_make_their_gap_the_step():
     hours = np.array([534.1, 1214.0, 141.1, 798.5])
     lives = dl.Observations.from_bounds(hours, hours * [1, np.inf, np.inf, 1])
     assert observe(lives).spec.resolution == pytest.approx(0.1)
+
+
+def test_close_values_far_from_zero_are_not_noise_around_one_value():
+    x = (300_000 + rng().pareto(1.2, 200) / 200).round(3)
+    assert observe(x).spec.recorded_step == 0.001

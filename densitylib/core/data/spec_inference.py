@@ -71,7 +71,8 @@ def recorded_step(rows: Observations) -> float:
     steps = _candidate_steps(np.unique(np.append(sample, anchor)), rows.spread)[:, None]
     fits, half_fits = (on_grid(sample, anchor, size, rows.spread) for size in (steps, steps / 2))
     majority = MAJORITY + MAJORITY_MARGIN / np.sqrt(min(rest.n_eff, N_QUANTILES))
-    varied = fits[:, np.unique(sample, return_index=True)[1]].sum(axis=1) >= FEWEST_LEVELS
+    cells = np.sort(np.where(fits, np.round((sample - anchor) / steps), 0), axis=1)
+    varied = 1 + np.count_nonzero(np.diff(cells), axis=1) >= FEWEST_LEVELS
     most_fit = varied & (fits.mean(axis=1) >= majority) & fits[:, : len(frequent)].all(axis=1)
     most_fit &= (half_fits & ~fits).mean(axis=1) < HALF_STEP_FRACTION
     accepted = steps[fits.all(axis=1) | (most_fit & (not small)), 0]

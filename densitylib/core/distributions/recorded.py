@@ -83,12 +83,15 @@ class OnGrid(Summed, kind="on_grid"):
         return (1 - strays) * rounded + strays * exact
 
     def _ppf(self, p: Array) -> Array:
-        x = self.grid.nearest(self.inner._ppf(p)).clip(*self._support)
-        if self.grid.strays:  # the strays' probability lies between the grid's values
-            through = self._cdf(x)
-            before = self._cdf(np.nextafter(x - self.grid.noise, -np.inf))
-            if (stray := (p <= before) | (p > through)).any():
-                x[stray] = super()._ppf(p[stray])
+        grid = self.grid
+        index = grid.index(self.inner._ppf(p))
+        if not grid.strays:  # the inner quantile may have erred across the edge of a cell
+            before, through = self.cdf(grid.value(index + np.array([[-1], [0]])))
+            return grid.value(index - (p <= before) + (p > through)).clip(*self._support)
+        x = grid.value(index).clip(*self._support)
+        before, through = self.cdf([np.nextafter(x - grid.noise, -np.inf), x])
+        if (stray := (p <= before) | (p > through)).any():  # it lies between the grid's values
+            x[stray] = super()._ppf(p[stray])
         return x
 
     def _isf(self, p: Array) -> Array:
