@@ -53,7 +53,8 @@ def _describe_column(data: Observations, model: AnyDensity | None) -> str:
         if weight >= SMALLEST_MASS * data.n_eff
     ]
     if censored := rows.weights[rows.low < rows.high].sum() / data.n_eff:
-        parts.append(f"{_percent(censored)} censored")
+        binned = np.isfinite(rows.high - rows.low).all()
+        parts.append(f"{_percent(censored)} {'given as intervals' if binned else 'censored'}")
     curve = _describe_curve(data, model, censored > MUCH_CENSORING)
     if curve and data.spec.heaped and len(rows) > FEW_LEVELS:
         curve += "; values heap on favourite numbers"

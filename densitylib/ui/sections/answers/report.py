@@ -25,10 +25,13 @@ def headline(answer: Answer, sentence: str) -> None:
     """`sentence` has {} where the value goes."""
     value, interval = answer.written(answer.value), answer.written(*answer.interval)
     badge = " :orange-badge[Extrapolation]" if answer.extrapolated else ""
-    value = "beyond what the data can tell" if math.isinf(answer.value) else value
-    st.markdown(f"**{sentence.format(value)}** (95% interval: {interval}).{badge}")
-    if answer.unlimited:
-        st.markdown(f"{answer.unlimited} on this answer.")
+    if answer.unlimited:  # the single number is then the model's guess, and stays in the table
+        ends = zip(("at least", "at most"), answer.interval, strict=True)
+        known = [f"{words} {answer.written(end)}" for words, end in ends if math.isfinite(end)]
+        value = known[0] if known else "unknown"
+        st.markdown(f"**{sentence.format(value)}.** {answer.unlimited}, at 95%.{badge}")
+    else:
+        st.markdown(f"**{sentence.format(value)}** (95% interval: {interval}).{badge}")
     if answer.extrapolated or answer.conflicts:
         st.caption(EXTRAPOLATED if answer.extrapolated else CONFLICT)
 
