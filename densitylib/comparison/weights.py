@@ -50,8 +50,11 @@ def choose_weights(folds: Folds, test: Test, searches: Mapping[str, GridSearch])
     n_candidates = np.array([len(searches[name].candidates) for name in names], float)
     weights, prior = one_column_weights(scores, rows, n_params, n_candidates, folds.split.seed)
     training = folds.training(without(test))
-    defensive = (np.array(names) == DEFENSIVE_COMPONENT) / training.n_eff
-    blend = limit_tails(_prune(weights, scores), fits, training.without_masses)
+    # Outliers on one side widen a normal on both, so its weight falls as they do.
+    rest = training.without_masses
+    ordinary = min(1.0, 4 * (rest.spread / (rest.sd or rest.spread)) ** 2)
+    defensive = (np.array(names) == DEFENSIVE_COMPONENT) * ordinary / training.n_eff
+    blend = limit_tails(_prune(weights, scores), fits, rest)
     return Weights(blend + defensive, prior)
 
 

@@ -28,7 +28,7 @@ FEWEST_REPEATS = 3  # two equal rows are as likely a copy as a heap
 HEAP_DEVIANCE, CDF_DEVIANCE = 8, 13
 # Of the CDF, and as a fraction of a tail. With enough rows, far smaller errors are beyond doubt.
 SMALLEST_ERROR, SMALLEST_TAIL_ERROR = 0.002, 0.05
-MOST_SHRINKAGE = 1.5  # standard errors by which the curve may move a heap
+MOST_SHRINKAGE = 1.5  # standard errors by which the curve may move a share
 UNSEEN_ROWS = 0.5  # Jeffreys' prior for a value that no row has
 EXACT_WIDTH = 1e-3  # of the spread: the cell over which `pdf` spreads a heap of exact values
 
@@ -129,14 +129,13 @@ def _heaped(
     if len(values) > 1:
         # Some heaps were lucky to qualify. By Good and Turing, the smallest ones' rows measure it.
         luck = heaps[size * heaps < FEWEST_REPEATS + 0.5].sum() / len(values)
-        discounts = np.minimum(heaps, luck)
-        heaps, gaps = heaps - discounts, gaps + discounts.sum() * expected / (expected.sum() or 1)
+        # Each gives that much to the gaps beside it, if they can hold values.
+        down, up = np.minimum(heaps, luck) / 2 * [expected[:-1] > 0, expected[1:] > 0]
+        heaps, gaps = heaps - down - up, gaps + np.append(down, 0) + np.append(0, up)
     if not cuts.size:  # the curve is right on the whole, and varies less than the counts do
         blocks = _blocks(heaps, gaps)
         modelled = _blocks(fit.probability(high[:-1], knots), expected)
-        shrunk = _shrunk(size * blocks, modelled + 1e-12)
-        reach = MOST_SHRINKAGE / np.sqrt(size * blocks)
-        factors = np.pad(np.clip(shrunk / blocks, 1 - reach, 1 + reach), 1, "edge")
+        factors = np.pad(_shrunk(size * blocks, modelled + 1e-12) / blocks, 1, "edge")
         heaps, gaps = heaps * factors[1:-1], gaps * (factors[1:] + factors[:-1]) / 2
     total = heaps.sum() + gaps.sum()
     return Heaped(fit, knots, heaps / total, gaps / total, grid)
@@ -160,4 +159,10 @@ def _shrunk(counts: Array, prior: Array) -> Array:
     priors = np.outer(alphas, prior / (prior.sum() or 1))
     evidence = (gammaln(priors + counts + 1e-300) - gammaln(priors + 1e-300)).sum(axis=1)
     best = (evidence + gammaln(alphas) - gammaln(alphas + total)).argmax()
-    return (counts + priors[best]) / (total + alphas[best])
+    shares = (counts + priors[best]) / (total + alphas[best])
+    if total < 1:
+        return shares
+    # One concentration suits most cells, and must not hide the few that are far from the prior.
+    reach = MOST_SHRINKAGE * np.sqrt(counts + UNSEEN_ROWS)
+    shrunk = np.clip(total * shares, counts - reach, counts + reach) * (prior > 0)
+    return shrunk / shrunk.sum()

@@ -13,7 +13,7 @@ from densitylib.core.data import intake, multivariate, spec_inference
 from densitylib.core.data.bounds import firm_bounds, natural_bounds
 from densitylib.core.data.column_spec import ColumnSpec
 from densitylib.core.data.compression import unit_weights
-from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP, Grid
+from densitylib.core.data.grid import FEWEST_ROWS_FOR_STEP, Grid, on_grid
 from densitylib.core.data.observations import Observations
 from densitylib.core.errors import DataError
 
@@ -115,14 +115,15 @@ def _infer_spec(rows: Observations, given: Recording) -> ColumnSpec:
         bounds=natural_bounds(ordered, masses) if bounds is None else _interval(bounds),
         point_masses=masses,
         recorded_step=step,
-        mass_width=step or _narrow_cell(ordered, masses),
+        mass_width=_mass_width(plain, masses, step or ordered.spread / 1000),
         truncation=_interval(given.get("truncation") or EVERYWHERE),
         textbook=_textbook(given),
         name="".join(rows.names),
         declared=frozenset(name for name, value in given.items() if value is not None),
     )
     rest = plain.with_specs(column).without_masses
-    grid = _grid(rest, step)
+    # Beside a narrower cell, rounding would put other rows on the mass. They count as heaps.
+    grid = _grid(rest, step) if column.mass_width >= step else None
     if resolution is None and len(rest) > 1:
         step = spec_inference.heaping_resolution(rest, step)
     return replace(
@@ -160,12 +161,12 @@ def _recorded_step(rows: Observations, plain: Observations) -> float:
     return spec_inference.recorded_step(plain)
 
 
-def _narrow_cell(rows: Observations, masses: tuple[float, ...]) -> float:
-    """The width of a point mass's cell: a thousandth of the spread, or less to exclude others."""
-    width = rows.spread / 1000 if masses else 0.0
+def _mass_width(rows: Observations, masses: tuple[float, ...], usual: float) -> float:
+    """The `usual` width of a point mass's cell, or less if that would take in other values."""
+    width = usual
     for mass in masses:
-        distances = np.abs(rows.values - mass)
-        width = distances[distances > 1e-12 * abs(mass)].min(initial=width)
+        near = rows.values[np.abs(rows.values - mass) < usual / 2]
+        width = np.abs(near - mass)[~on_grid(near, mass, usual, usual)].min(initial=width)
     return float(width)
 
 

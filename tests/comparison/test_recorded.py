@@ -236,3 +236,41 @@ def test_a_cap_does_not_conflict_with_its_rows():
     bootstrap = dl.compare(rng().integers(1, 6, 500), models=FEW_MODELS).bootstrap()
     (answer,) = questions.probabilities(bootstrap, [bootstrap.density], {"": questions.above(5)})
     assert (answer.value, answer.empirical, answer.conflicts) == (0, 0, False)
+
+
+def heaped_minutes(r, n):
+    minutes = r.gamma(4, 12, n).round()
+    return mixed(
+        r, 0.5, mixed(r, 0.6, minutes, 5 * (minutes / 5).round()), 15 * (minutes / 15).round()
+    )
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        heaped_minutes,
+        lambda r, n: mixed(
+            r, 0.8, r.lognormal(3, 1, n).round(2), r.choice([5, 10, 10, 20, 25, 50, 100], n)
+        ),
+        lambda r, n: mixed(
+            r, 0.3, r.lognormal(1.3, 0.7, n).round(2), r.choice([1, 2, 5, 10, 20], n)
+        ),
+        lambda r, n: mixed(
+            r, 0.025, r.lognormal(10, 0.8, n).round(-2), r.choice([9999998, 9999999], n)
+        ),
+    ],
+    ids=["minutes", "donations", "tips", "codes"],
+)
+def test_many_rows_with_heaps_among_finer_values(draw):
+    x = draw(rng(), 15_000).astype(float)
+    best = dl.compare(x).best
+    assert_agrees_with_rows(best, x)
+    assert best.mean() == pytest.approx(x.mean(), abs=3 * stats.sem(x))
+    values, counts = np.unique(x, return_counts=True)
+    expected = len(x) * best.probability(values - 0.001, values)[counts > 30]
+    assert (np.abs(expected - counts[counts > 30]) < 4 * np.sqrt(counts[counts > 30])).all()
+
+
+def test_a_far_low_code_does_not_lengthen_the_upper_tail():
+    x = np.append(rng().normal(4.5, 1.2, 300).round(1), [-999, -999])
+    assert dl.compare(x).best.ppf(0.999) < 15

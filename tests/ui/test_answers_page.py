@@ -67,3 +67,26 @@ def test_numbers_keep_the_digits_that_matter():
     assert shares == ["0%", "0.012%", "25.0%", "99.987%"]
     answer = Answer("", 1000.0042, (1000.0031, 1000.0053), 0, (0, 0))
     assert answer.written(*answer.interval) == "1,000.0031 to 1,000.0053"
+
+
+def test_an_answer_with_no_upper_limit_leads_with_its_lower_one():
+    rng = np.random.default_rng(0)
+    days = [f"{day:.2f}" for day in rng.exponential(3, 100)] + [">60"] * 300
+    shown = words(open_app("answers", content="\n".join(["days", *days]).encode()))
+    assert "The 90th percentile is at least " in shown and "The data set no upper limit" in shown
+
+
+def test_the_first_question_about_ratings_is_inside_their_scale():
+    stars = np.random.default_rng(0).integers(1, 6, 300)
+    content = "\n".join(["stars", *map(str, stars)]).encode()
+    shown = words(open_app("answers", content=content, view={"answers_view": "Probability"}))
+    assert "The chance of a value above 4 is" in shown
+
+
+@pytest.mark.parametrize("model", ["ensemble", "gamma"])
+def test_every_tab_takes_cells_below_a_detection_limit(model):
+    lead = np.random.default_rng(0).gamma(0.7, 3, 60).round(1)
+    content = "\n".join(["lead", *("<0.5" if x < 0.5 else str(x) for x in lead)]).encode()
+    for tab in TABS:
+        app = open_app("answers", content=content, view={"answers_view": tab, "model": model})
+        assert not app.exception and has_chart(app) and "e-0" not in words(app), tab

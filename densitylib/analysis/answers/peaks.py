@@ -36,6 +36,10 @@ def peak(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], level: float
     values = cells.mode_and_region(bootstrap.density.cdf, level)
     intervals = central(cells.mode_and_region(source.refit_cdfs, level), bootstrap.tail)
     others = np.array([cells.mode_and_region(rival.cdf, level) for rival in rivals])
+    pieces = np.array(cells.pieces(bootstrap.density.cdf, level))
+    for end in bootstrap.density.support():  # the outermost cell stands for the end itself
+        for found in (values, intervals, others, pieces):
+            found[np.abs(found - end) < 1e-3 * bootstrap.data.without_masses.spread] = end
     bars = PlotData(bootstrap.data, suits_log(bootstrap.data)).bars[0]
     coarse = cells._replace(edges=np.union1d(bars, edges[[0, -1]]))
     sample = coarse.mode_and_region(bootstrap.sample.cdf, level)
@@ -45,16 +49,16 @@ def peak(bootstrap: Bootstrap, rivals: Sequence[UnivariateDensity], level: float
             question,
             float(value),
             span(np.append(intervals[:, at], value)),
-            float(sample[at]) if first <= sample[at] <= last else np.nan,
+            float(sample[at])
+            if first <= sample[at] <= last and not bootstrap.data.censored
+            else np.nan,
             span(others[:, at]),
             extrapolated=not first <= value <= last,
         )
         for at, (question, value) in enumerate(zip(QUESTIONS, values, strict=True))
     ]
     # With no point mass, the peak of the curve is the most likely value over again.
-    return Peak(
-        answers if cells.masses else answers[:-1], cells.pieces(bootstrap.density.cdf, level)
-    )
+    return Peak(answers if cells.masses else answers[:-1], list(map(tuple, pieces.tolist())))
 
 
 def _edges(bootstrap: Bootstrap, grid: Grid | None) -> Array:

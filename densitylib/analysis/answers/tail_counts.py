@@ -25,7 +25,9 @@ def tail_counts(density: UnivariateDensity, data: Observations) -> pd.DataFrame:
     side = np.repeat([1, -1], len(levels))
     threshold = density.ppf(np.append(1 - levels, levels))
     spec, empirical = data.spec, Empirical.from_observations(data)
-    step = 0.0 if density.discrete else spec.recorded_step
+    # A model of recorded values needs whole cells only to keep clear of the rows' noise.
+    uneven = density.curve() is not density and not (spec.grid and not spec.grid.strays)
+    step = 0.0 if density.discrete or uneven else spec.recorded_step
     if data.censored:
         ends, step = finite_ends(data), 0.0
         nearest = ends[np.abs(threshold[:, None] - ends).argmin(axis=1)]

@@ -95,7 +95,9 @@ def on_grid(values: Array, anchor: float, steps: Array | float, spread: float) -
 
 
 def _noise(values: Array, anchor: float, steps: Array | float, spread: float) -> Array:
-    noise = FLOAT32_NOISE * np.maximum(np.abs(values), abs(anchor))
+    sizes = np.maximum(np.abs(values), abs(anchor))
+    exact = (values % 1 == 0) & (anchor % 1 == 0) & (sizes < 2**24)  # a float32 holds these
+    noise = FLOAT32_NOISE * sizes * ~exact
     return np.minimum(noise + ARITHMETIC_NOISE * np.minimum(steps, spread), TOLERANCE * steps)
 
 

@@ -10,6 +10,7 @@ from densitylib.analysis.answers import unusual
 from densitylib.analysis.answers.marked_plot import MarkedPlotData
 from densitylib.core import digits
 from densitylib.core.arrays import Array
+from densitylib.core.data.intake import as_rows
 from densitylib.core.errors import DataError
 from densitylib.figures import answers
 from densitylib.sharing.spreadsheet import to_csv
@@ -56,7 +57,9 @@ class Ranking(NamedTuple):
         return int((self.scores.tail_probability <= cut).sum()), cut
 
     def values(self, names: tuple[str, ...], count: int) -> Array:
-        return self.frame.iloc[self.scores.index[:count]][list(names)].to_numpy(float)
+        """A cell such as <0.5 gives its limit."""
+        rows = self.frame.iloc[self.scores.index[:count]]
+        return as_rows(rows[list(names)] if len(names) > 1 else rows[names[0]]).values
 
 
 def unusual_rows(subject: Subject) -> Drawing:
