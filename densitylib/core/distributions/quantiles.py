@@ -58,10 +58,6 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
     points, levels = table
     above = np.clip(np.searchsorted(levels, np.clip(p, 1e-300, levels[-1])), 1, len(points) - 1)
     low, high = points[above - 1], points[above]
-    # No number is printed for a level that the table's ends do not enclose.
-    beyond = np.where(
-        p > levels[-1] + 1e-9, np.inf, np.where((p < levels[0]) & (p > 0), -np.inf, 0)
-    )
     if whole:
         low, high = np.floor(low), np.floor(high)
         for _ in range(HALVINGS):
@@ -71,7 +67,7 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
             middle = np.floor(low[unsettled] / 2 + high[unsettled] / 2)
             reached = cdf(middle) >= p[unsettled]
             high[unsettled[reached]], low[unsettled[~reached]] = middle[reached], middle[~reached]
-        return high + beyond
+        return high
     smooth = np.flatnonzero(np.nextafter(low, np.inf) < high)
     if smooth.size:
         found = find_root(
@@ -84,7 +80,7 @@ def invert(cdf: Cdf, table: tuple[Array, Array], p: Array, whole: bool) -> Array
         # At a jump the best root can lie just below it, where the CDF is still short of p.
         reached = np.where(found.f_x < 0, found.bracket[1], found.x)
         high[smooth] = np.where(np.isnan(found.x), high[smooth], reached)
-    return high + beyond
+    return high
 
 
 def first_reaching(rising: Cdf, levels: Array, whole: bool) -> Array:

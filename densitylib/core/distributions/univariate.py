@@ -414,6 +414,7 @@ class UnivariateDensity(Density):
 
     def _ppf(self, p: Array) -> Array:
         x = quantiles.invert(self.cdf, self._quantile_table, p, self.discrete)
+        x = np.where(np.abs(x) < quantiles.FAR, x, np.copysign(np.inf, x))  # beyond the table
         if (far := (p > 0) & (p < quantiles.SMALLEST_LEVEL)).any():
             x[far] = quantiles.first_reaching(self.cdf, p[far], self.discrete)
         return x
