@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 import densitylib as dl
+from densitylib.core.data.grid import Grid
+from densitylib.core.distributions.recorded import OnGrid
 from densitylib.core.distributions.transforms import Transform, Transformed
 from densitylib.core.distributions.wrappers import Inflated, Rounded, Truncated, innermost
 from densitylib.core.observe import observe
@@ -103,6 +105,9 @@ def cases(key):
 def _made(key):
     if key in FAMILIES:
         yield from variants(key)
+    if key == "gamma":
+        for grid in (Grid(0.1), Grid(0.5, 0.25), Grid(1.0)):
+            yield OnGrid(dl.distribution("gamma", shape=3, rate=1), grid)
     if key == "mixture":
         parts = np.array([[0.3, 0.7], [-1, 2], [0.5, 1.5], [2.5, 40]])
         yield GaussianMixtureDensity(*parts)

@@ -189,7 +189,7 @@ def _rounded(density: Rounded | OnGrid, x: Expression, p: Expression) -> Form | 
 def _on_grid(density: OnGrid, x: Expression, p: Expression) -> Form | None:
     step, origin = density.grid.step, density.grid.origin
     # Division can leave a value of the grid just short of its index.
-    index = f.floor((x - origin) / step + (density.grid.noise / step + 1e-9))
+    index = f.floor((x - origin + abs(x) * 1e-14 + density.grid.noise) / step)
     curve, passed = (_form(density.inner, at, p) for at in (x, origin + step * (index + 0.5)))
     return Form(curve.pdf, passed.cdf) if curve and passed and not density.grid.strays else None
 
