@@ -124,10 +124,10 @@ class Leaderboard:
     ) -> Estimate:
         """Any function of a density, with its confidence interval.
 
-        The interval is the percentile interval of refits on Bayesian-bootstrap weights (Rubin,
-        1981). In case the model is wrong, a 95% interval is extended to cover the 80% interval of a
-        model-free bootstrap. Settings and ensemble weights stay as they were tuned. On a column of
-        counts, a continuous model is rounded.
+        A named family has its profile-likelihood interval. Any other model has the percentile
+        interval of its replicates, extended to cover that of a model-free bootstrap. The ensemble's
+        replicates also come from every plausible family. An end is infinite where the data set no
+        limit.
 
         Parameters
         ----------

@@ -194,7 +194,7 @@ def _scarce(rows: Observations) -> Mask:
     """The rows that are neither censored nor on a point mass, if few. Every fit needs some."""
     plain = rows.low == rows.high if rows.censored else np.ones(len(rows), bool)
     for mass in rows.spec.point_masses:
-        plain &= ~rows.spec.on_mass(rows.values, mass)
+        plain &= ~rows.on_mass(mass)
     few = (
         not plain.all()
         and (plain.sum() if rows.survey else rows.weights[plain].sum()) < SCARCE_ROWS

@@ -58,7 +58,7 @@ class Replicate(UnivariateDensity):
         return self.refit.curve() if self.refit else self
 
     def tail_indices(self) -> Interval:
-        """The table ends, so its own moments are all finite."""
+        """Those of the refit, since the table ends and so would make every moment finite."""
         return self.refit.tail_indices() if self.refit else (np.inf, np.inf)
 
     def mode(self) -> float:
